@@ -1,0 +1,12 @@
+// Makes a fresh clone runnable: installs the dependencies if one is missing, then builds.
+import { execSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+
+const root = new URL('..', import.meta.url);
+const { dependencies, devDependencies } = JSON.parse(readFileSync(new URL('package.json', root), 'utf8'));
+const isInstalled = (name) => existsSync(new URL(`node_modules/${name}/package.json`, root));
+
+if (!Object.keys({ ...dependencies, ...devDependencies }).every(isInstalled)) {
+  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { cwd: root, stdio: ['ignore', 2, 2] });
+}
+await import('./build.js');
