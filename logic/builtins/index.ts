@@ -1,0 +1,21 @@
+import { indicator } from '../term.ts';
+import { CONTROL } from './control.ts';
+import type { Builtin, Definition } from './definition.ts';
+import { LISTS } from './lists.ts';
+import { NUMERIC } from './numeric.ts';
+import { REGEX } from './regex.ts';
+import { TAU } from './tau.ts';
+import { TERMS } from './terms.ts';
+import { TEXT } from './text.ts';
+
+export type { Builtin };
+
+const TABLE: ReadonlyMap<string, Definition> = new Map(
+  [CONTROL, TERMS, NUMERIC, LISTS, TEXT, REGEX, TAU]
+    .flat()
+    .map(([name, definition]) => [indicator(name, definition.modes[0]!.length), definition]),
+);
+
+export const BUILTIN_KEYS: readonly string[] = [...TABLE.keys()];
+
+export const builtinOf = (name: string, arity: number): Definition | undefined => TABLE.get(indicator(name, arity));
