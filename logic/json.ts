@@ -1,7 +1,7 @@
 // Terms as JSON values, and back. A plain object is the term json([Key = Value, ...]), with its keys in standard
 // order, so that two objects with the same members are the same term.
 
-import { parse } from 'lossless-json';
+import { parse, stringify } from 'lossless-json';
 import { Fault } from './fault.ts';
 import { compareTerms } from './order.ts';
 import { Compound, deref, isCompound, itemsOf, listOf, NULL, Var, type Term } from './term.ts';
@@ -92,46 +92,24 @@ const termsAt = (values: readonly unknown[], depth: number): Term[] =>
 
 const LONG_INTEGER = /(?:^|[\s:,[])-?\d{16,}(?![\d.eE])/;
 
-/** Like JSON.parse, whose SyntaxError it throws, but an integer past 2^53 is a bigint. */
+/** Like JSON.parse, but an integer past 2^53 is a bigint. Throws SyntaxError. */
 export function parseJson(text: string): unknown {
-  const rounded: unknown = JSON.parse(text);
-  if (!LONG_INTEGER.test(text)) return rounded;
-  // lossless-json assigns members, so a key `__proto__` would be lost. Every string is read with a prefix instead.
-  const prefixed = text.replace(/"([^"\\]*(?:\\.[^"\\]*)*")/g, '"$$$1');
-  checkDepth(rounded, 0);
-  return unprefixed(parse(prefixed, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }));
+  if (!LONG_INTEGER.test(text)) return JSON.parse(text);
+  try {
+    return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
+  } catch (error) {
+    throw error instanceof RangeError ? new SyntaxError('the JSON is nested too deeply') : error;
+  }
 }
 
 const parseNumber = (text: string): number | bigint =>
   /^-?\d{16,}$/.test(text) ? narrowed(BigInt(text)) : Number(text);
-
-function checkDepth(value: unknown, depth: number): void {
-  if (typeof value !== 'object' || value === null) return;
-  const inner = deeper(depth);
-  for (const member of Object.values(value)) checkDepth(member, inner);
-}
-
-function unprefixed(value: unknown): unknown {
-  if (typeof value === 'string') return value.slice(1);
-  if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(unprefixed);
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key.slice(1), unprefixed(member)]));
-}
 
 /** Like JSON.stringify, but a bigint is written as its digits. */
 export function stringifyJson(value: unknown): string {
   try {
     return JSON.stringify(value);
   } catch {
-    return withLongIntegers(value);
+    return stringify(value)!;
   }
-}
-
-// lossless-json's writer takes any object with a member `isLosslessNumber` for a number, so users' data cannot go through it.
-function withLongIntegers(value: unknown): string {
-  if (typeof value === 'bigint') return String(value);
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
-  if (Array.isArray(value)) return `[${value.map(withLongIntegers).join(',')}]`;
-  const members = Object.entries(value).filter(([, member]) => member !== undefined);
-  return `{${members.map(([key, member]) => `${JSON.stringify(key)}:${withLongIntegers(member)}`).join(',')}}`;
 }
