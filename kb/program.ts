@@ -121,19 +121,24 @@ type Node<Kind extends string, Fields = unknown> = Readonly<{ kind: Kind; place:
 
 /** `true` is an `and` of no goals, `fail` an `or` of none. `once/1`, `ignore/1` and a pure `forall/2` are spelt out. */
 export type Goal =
-  | Node<'and' | 'or', { goals: readonly Goal[] }>
-  | Node<'if', { condition: Goal; ifTrue: Goal; ifFalse: Goal }>
-  | Node<'not', { goal: Goal }>
+  /** `shared`, on `or` and `if`, are the variables that the clause also uses outside: all branches bind one, or none. */
+  | Node<'and' | 'or', { goals: readonly Goal[]; shared?: readonly Var[] }>
+  | Node<'if', { condition: Goal; ifTrue: Goal; ifFalse: Goal; shared?: readonly Var[] }>
+  | Node<'not', { goal: Goal; keys: readonly Var[] }>
   | Node<'cut'>
   | Node<'unify', { left: Term; right: Term }>
   | Node<'compare', { operator: Comparison; left: Term; right: Term }>
   | Node<'is', { result: Term; expression: Term }>
   | Node<'call', { predicate: Key; args: readonly Term[] }>
   /** A built-in of `logic/`. `calls` lists the program's predicates that it is handed, as by `maplist/2`. */
-  | Node<'builtin', { name: string; args: readonly Term[]; calls: readonly Key[] }>
-  | Node<'findall', { template: Term; goal: Goal; result: Term }>
+  /** It is `opaque` if it is handed a goal that is known only at run time. */
+  | Node<'builtin', { name: string; args: readonly Term[]; calls: readonly Key[]; opaque?: true }>
+  | Node<'findall', { template: Term; goal: Goal; result: Term; keys: readonly Var[] }>
   /** With a single Spec, `result` is its value; with a list of them, a list. */
-  | Node<'aggregate', { specs: readonly AggregateSpec[]; listed: boolean; goal: Goal; result: Term; keys: readonly Var[] }>
+  | Node<
+      'aggregate',
+      { specs: readonly AggregateSpec[]; listed: boolean; goal: Goal; result: Term; keys: readonly Var[] }
+    >
   /** `keys` are the keys of the nearest aggregate around it that occur in `args`: what `latest` counts by. */
   | Node<'window', { event: Key; args: readonly Term[]; time?: Term; window: Window; keys: readonly Var[] }>
   | Node<'calendar', { name: 'now' | 'date' | 'time_of_day'; args: readonly Term[] }>
@@ -142,7 +147,7 @@ export type Goal =
   /** Days count from Monday, 1. Times are milliseconds on the day's wall clock; `to =< from` runs past midnight. */
   | Node<'weekly', { days: readonly number[]; from: number; to: number }>
   | Node<'assert' | 'retract' | 'retractall', { predicate: Key; args: readonly Term[] }>
-  | Node<'forall', { goal: Goal; steps: Goal }>
+  | Node<'forall', { goal: Goal; steps: Goal; keys: readonly Var[] }>
   | Node<'emit', { event: Key; args: readonly Term[] }>
   | Node<'send', { channel: Term; message: Term }>
   | Node<'concurrently', { parts: readonly Goal[] }>;
