@@ -4,7 +4,7 @@ import { chargeReading } from './meter.ts';
 import { BINARY, UNARY, type Numeric, type Operation } from './numbers.ts';
 import { Compound, CONS, deref, indicator, isNumber, NULL, type Term } from './term.ts';
 import { isoFault, quote, typeFault } from './thrown.ts';
-import { MAX_CELLS, tooLarge } from './unify.ts';
+import { MAX_CELLS, repeats, sameNumber, tooLarge } from './unify.ts';
 
 export const NAMED_CONSTANTS: ReadonlyMap<string, number> = new Map([
   ['pi', Math.PI],
@@ -21,8 +21,8 @@ export const COMPARISONS: ReadonlyMap<string, (a: Numeric, b: Numeric) => boolea
   ['=<', (a, b) => a <= b],
   ['>', (a, b) => a > b],
   ['>=', (a, b) => a >= b],
-  ['=:=', (a, b) => a <= b && a >= b],
-  ['=\\=', (a, b) => a < b || a > b],
+  ['=:=', sameNumber],
+  ['=\\=', (a, b) => !sameNumber(a, b)],
 ]);
 
 export function operationOf(name: string, arity: number): Operation | undefined {
@@ -73,7 +73,7 @@ function fold<T>(
   let cells = 0;
   for (let term = deref(expression); ;) {
     while (term instanceof Compound && operationOf(term.functor, term.args.length) !== undefined) {
-      if ((cells += 2) > MAX_CELLS) throw tooLarge();
+      if ((cells += 2) > MAX_CELLS || repeats(parents, term)) throw tooLarge();
       parents.push(term);
       lefts.push(undefined);
       term = deref(term.args[0]!);

@@ -11,6 +11,14 @@ export function tooLarge(): Fault {
   return new Fault(`a term is cyclic, or has more than ${MAX_CELLS} parts`);
 }
 
+/** Floyd's test: a walk that goes down a cycle soon meets the term that lies halfway along its path. */
+export const repeats = (path: readonly Compound[], term: Compound): boolean =>
+  path.length > 0 && path[path.length >>> 1] === term;
+
+/** Loose equality compares a number and a bigint by value. */
+// oxlint-disable-next-line eqeqeq
+export const sameNumber = (a: number | bigint, b: number | bigint): boolean => a == b;
+
 /** The bindings that backtracking must take back. */
 export class Trail {
   /** Variables of this id or later are unreachable after backtracking, so their bindings need no record. */
@@ -44,7 +52,7 @@ export function unify(left: Term, right: Term, trail: Trail): boolean {
         if (b instanceof Var && b.id > a.id) trail.bind(b, a);
         else trail.bind(a, b);
       } else if (b instanceof Var) trail.bind(b, a);
-      else if (!(a instanceof Compound)) same = isNumber(a) && isNumber(b) && a <= b && a >= b;
+      else if (!(a instanceof Compound)) same = isNumber(a) && isNumber(b) && sameNumber(a, b);
       else if (b instanceof Compound && a.functor === b.functor && a.args.length === b.args.length) {
         if ((cells += a.args.length) > MAX_CELLS) throw tooLarge();
         pending ??= [];
@@ -105,6 +113,7 @@ export function substitute(whole: Term, replace: (variable: Var) => Term): Term 
       const term = deref(args[top - start]!);
       if (term instanceof Compound) {
         if ((cells += term.args.length) > MAX_CELLS) throw tooLarge();
+        if (repeats(parents, term)) throw tooLarge();
         parents.push(parent);
         starts.push(start);
         parent = term;

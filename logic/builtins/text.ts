@@ -123,7 +123,7 @@ const splitAtom: Solve = ([list, separator, whole], trail) => {
   return unify(list!, newList(asText(whole!).split(asText(separator!))), trail);
 };
 
-/** As in SWI-Prolog: padding is stripped from the whole first, so a separator that is also padding may repeat at the ends. */
+/** Padding is skipped before a separator is looked for, so a run of separators that are also padding counts as one. */
 function splitString(whole: Term, separators: Term, padding: Term): Term {
   const characters = charactersOf(asText(whole));
   const [breaks, pads] = [new Set(asText(separators)), new Set(asText(padding))];

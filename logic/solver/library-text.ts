@@ -1,3 +1,4 @@
+// A goal given to once/1, findall/3 and the like runs as the program's own, so it cannot name a private predicate.
 // A predicate that also has a native form recurses through a private twin, so that the native form is tried only once.
 export const LIBRARY_TEXT: string = String.raw`
 otherwise.
@@ -46,7 +47,8 @@ all_joined([A|Ls], L) :- joined(A, Rest, L), all_joined(Ls, Rest).
 
 nth0(I, L, X) :- nth(I, 0, L, X).
 nth1(I, L, X) :- nth(I, 1, L, X).
-nth(I, Base, [Y|Ys], X) :- ( var(I) -> nth_from(Ys, Y, Base, I, X) ; I >= Base, once(nth_from(Ys, Y, Base, I, Z)), X = Z ).
+nth(I, Base, [Y|Ys], X) :- var(I), !, nth_from(Ys, Y, Base, I, X).
+nth(I, Base, [Y|Ys], X) :- I >= Base, nth_from(Ys, Y, Base, I, Found), !, X = Found.
 nth_from(_, X, I, I, X).
 nth_from([Y|Ys], _, Here, I, X) :- Next is Here + 1, nth_from(Ys, Y, Next, I, X).
 

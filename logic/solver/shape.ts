@@ -23,6 +23,8 @@ export class Shape {
   readonly kind: number;
   readonly term: Term;
   slot = 0;
+  /** In inferences. One compound to an argument is free; more are charged, so that the budget bounds memory too. */
+  cost = 0;
   functor = '';
   parts: readonly Shape[] = [];
   operation: Operation | undefined = undefined;
@@ -59,6 +61,7 @@ export class Layout {
       shape.parts = this.newVariablesOf(term);
       shape.slotsOf = this.#slots;
     } else {
+      shape.cost = depth > 0 ? 1 : 0;
       shape.functor = term.functor;
       shape.parts = term.args.map((arg) => this.shapeOf(arg, depth + 1));
       shape.operation = operationOf(term.functor, term.args.length);
@@ -81,6 +84,7 @@ export function build(shape: Shape, slots: Slots): Term {
     case FIRST:
       return (slots[shape.slot] = new Var());
     case STRUCTURE:
+      meter.owed += shape.cost;
       return new Compound(shape.functor, buildAll(shape.parts, slots));
     default:
       return buildDeep(shape, slots);
