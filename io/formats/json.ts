@@ -1,0 +1,132 @@
+import { InputError } from '../../engine/input-error.ts';
+import { parseJson } from '../../logic/json.ts';
+import { LayoutError, quote, ShapeError, shorten } from '../errors.ts';
+import { MAX_NESTING } from '../limits.ts';
+import type { ObjectDecoder } from '../objects.ts';
+import { type Parser, requireShortRow, type RowSink, WholeLines } from './parser.ts';
+
+const ECHOED_LENGTH = 1000;
+
+function nestsDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((part) => nestsDeeperThan(levels - 1, part));
+}
+
+function readRow(text: string, line: number, decoder: ObjectDecoder, sink: RowSink): void {
+  let value: unknown;
+  try {
+    value = parseJson(text);
+  } catch (error) {
+    if (text.trim() === '') return;
+    return sink.unusable(
+      new ShapeError(`invalid JSON: ${(error as Error).message}`),
+      line,
+      shorten(text, ECHOED_LENGTH),
+    );
+  }
+  if (text.length > 2 * MAX_NESTING && nestsDeeperThan(MAX_NESTING, value)) {
+    const error = new InputError(`the row is nested deeper than the limit of ${MAX_NESTING} levels`);
+    return sink.unusable(error, line, shorten(text, ECHOED_LENGTH));
+  }
+  try {
+    sink.event(decoder.decode(value), line);
+  } catch (error) {
+    sink.unusable(error, line, value);
+  }
+}
+
+export class JsonLinesParser implements Parser {
+  line = 1;
+  readonly #lines = new WholeLines();
+  readonly #decoder: ObjectDecoder;
+  readonly #sink: RowSink;
+
+  constructor(decoder: ObjectDecoder, sink: RowSink) {
+    this.#decoder = decoder;
+    this.#sink = sink;
+  }
+
+  write(chunk: string): void {
+    const text = this.#lines.take(chunk);
+    for (let from = 0; from < text.length; this.line++) {
+      const to = text.indexOf('\n', from);
+      if (to > from) readRow(text.slice(from, to), this.line, this.#decoder, this.#sink);
+      from = to + 1;
+    }
+  }
+
+  end(): void {
+    this.write('\n');
+  }
+}
+
+const [NEWLINE, SPACE, QUOTE, COMMA, BACKSLASH] = [10, 32, 34, 44, 92];
+const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
+
+/** Arrays of objects, and objects that span lines. It only finds where each row ends, so that no array is held whole. */
+export class JsonValuesParser implements Parser {
+  line = 1;
+  readonly #decoder: ObjectDecoder;
+  readonly #sink: RowSink;
+  #inArray = false;
+  /** The line on which the present row began; 0 between rows. */
+  #rowLine = 0;
+  #rowText = '';
+  #depth = 0;
+  #inString = false;
+  #escaped = false;
+
+  constructor(decoder: ObjectDecoder, sink: RowSink) {
+    this.#decoder = decoder;
+    this.#sink = sink;
+  }
+
+  write(text: string): void {
+    let from = 0;
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code === NEWLINE) {
+        if (this.#inString) throw new LayoutError('invalid JSON: a string is not closed on its line');
+        this.line++;
+      } else if (this.#inString) {
+        this.#inString = this.#escaped || code !== QUOTE;
+        this.#escaped = !this.#escaped && code === BACKSLASH;
+      } else if (code > SPACE) {
+        const endsRow = this.#depth === 0 && (code === COMMA || (code === CLOSE_ARRAY && this.#inArray));
+        if (endsRow) {
+          if (this.#rowLine > 0) this.#finishRow(text.slice(from, at));
+          if (code === CLOSE_ARRAY) this.#inArray = false;
+        } else if (this.#rowLine === 0 && !this.#inArray && code !== OPEN_OBJECT) {
+          if (code !== OPEN_ARRAY)
+            throw new LayoutError(`invalid JSON: expected [ or {, not ${quote(text.slice(at, at + 20))}`);
+          this.#inArray = true;
+        } else {
+          if (this.#rowLine === 0) [this.#rowLine, from] = [this.line, at];
+          if (this.#closesRow(code)) this.#finishRow(text.slice(from, at + 1));
+        }
+      }
+    }
+    if (this.#rowLine > 0) this.#rowText += text.slice(from);
+    requireShortRow(this.#rowText.length);
+  }
+
+  end(): void {
+    if (this.#rowLine > 0)
+      throw new LayoutError(`invalid JSON: the row that starts on line ${this.#rowLine} never ends`);
+    if (this.#inArray)
+      throw new LayoutError('invalid JSON: the array has no closing ]; the file may have been cut off');
+  }
+
+  #closesRow(code: number): boolean {
+    if (code === QUOTE) this.#inString = true;
+    else if (code === OPEN_OBJECT || code === OPEN_ARRAY) this.#depth++;
+    else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) return --this.#depth <= 0;
+    return false;
+  }
+
+  #finishRow(lastPart: string): void {
+    readRow(this.#rowText + lastPart, this.#rowLine, this.#decoder, this.#sink);
+    this.#rowText = '';
+    this.#rowLine = this.#depth = 0;
+  }
+}

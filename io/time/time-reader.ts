@@ -1,0 +1,108 @@
+import type { Program } from '../../kb/program.ts';
+import { LayoutError, quote, ShapeError } from '../errors.ts';
+import type { DecodeOptions, TimeUnit } from '../options.ts';
+import { readIso } from './iso.ts';
+import { readsCalendar } from './reads-calendar.ts';
+import { SpellingReader } from './spellings.ts';
+import { FormatReader } from './strftime.ts';
+import { WallClock } from './zone.ts';
+
+/** The range of a `Date`. */
+const MAX_TIME = 8.64e15;
+const DEFAULT_YEAR = 2000;
+const POWERS_OF_TEN: Readonly<Record<TimeUnit, number>> = { s: 3, ms: 0, us: -3, ns: -6 };
+const NUMERAL = /^([+-]?\d{1,30})(?:\.(\d+))?(?:[eE]([+-]?\d\d?))?$/;
+
+export const isTime = (value: unknown): value is number =>
+  Number.isInteger(value) && Math.abs(value as number) <= MAX_TIME;
+
+export interface TimeOptions extends DecodeOptions {
+  readonly zone: string;
+  readonly program?: Program;
+  /** Whether a time that does not fit `timeFormat` may still be read in another way. */
+  readonly formatIsOptional?: boolean;
+}
+
+/** Reads the times of one column of one file, in the file's order. */
+export class TimeReader {
+  readonly #options: TimeOptions;
+  readonly #clock: WallClock;
+  readonly #spellings: SpellingReader;
+  readonly #format: FormatReader | undefined;
+  #unit: TimeUnit | undefined;
+  #lastText: string | undefined;
+  #lastTime = 0;
+
+  constructor(options: TimeOptions) {
+    const { timeFormat, timeUnit, zone } = options;
+    this.#options = options;
+    this.#clock = new WallClock(zone);
+    this.#spellings = new SpellingReader(this.#clock, zone);
+    this.#unit = timeFormat === '%s' ? 's' : timeUnit;
+    if (timeFormat !== undefined && timeFormat !== '%s') {
+      this.#format = new FormatReader(timeFormat, this.#clock, () => firstYear(options));
+    }
+  }
+
+  /** Whether a whole number is known to stand for itself. */
+  get takesMilliseconds(): boolean {
+    return this.#unit === 'ms' && this.#format === undefined;
+  }
+
+  read(value: unknown): number {
+    if (this.takesMilliseconds && isTime(value)) return value;
+    if (value instanceof Date && isTime(value.getTime())) return value.getTime();
+    if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'bigint') {
+      throw new ShapeError(`${value instanceof Date ? 'an invalid Date' : quote(value)} is not a time`);
+    }
+    const text = String(value).trim();
+    if (text !== this.#lastText) {
+      this.#lastTime = this.#readText(text);
+      this.#lastText = text;
+    }
+    return this.#lastTime;
+  }
+
+  #readText(text: string): number {
+    if (this.#format !== undefined) {
+      const time = this.#format.read(text);
+      if (time !== undefined) return time;
+      if (!this.#options.formatIsOptional) {
+        throw new ShapeError(`${quote(text)} is not a time in the --time-format ${quote(this.#options.timeFormat)}`);
+      }
+    }
+    const time = readIso(text, this.#clock) ?? this.#readNumber(text) ?? this.#spellings.read(text);
+    if (time !== undefined) return time;
+    throw new ShapeError(`${quote(text)} is not a time; write it as 2027-01-04T09:00:00Z, or give --time-format`);
+  }
+
+  /** Scales the digits as written, since 1700000000.123 * 1000 in floating point may round down to the wrong one. */
+  #readNumber(text: string): number | undefined {
+    let time = Number(text);
+    if (this.#unit === 'ms' && text !== '' && String(time) === text && isTime(time)) return time;
+    const [, whole, fraction = '', exponent = '0'] = NUMERAL.exec(text) ?? [];
+    if (whole === undefined) return undefined;
+    this.#unit ??= unitByDefault(text);
+    const digits = BigInt(whole + fraction.slice(0, 30));
+    const power = POWERS_OF_TEN[this.#unit] + Number(exponent) - Math.min(fraction.length, 30);
+    const scale = 10n ** BigInt(Math.abs(power));
+    time = Number(power >= 0 ? digits * scale : (digits < 0n ? digits - scale + 1n : digits) / scale);
+    if (!isTime(time)) throw new ShapeError(`the time ${quote(text)} is out of range; check --time-unit`);
+    return time;
+  }
+}
+
+function unitByDefault(first: string): TimeUnit {
+  const size = Number(first);
+  const [name, unit] = size > 1e17 ? ['nanoseconds', 'ns'] : size > 1e14 ? ['microseconds', 'us'] : ['seconds', 's'];
+  if (size <= 1e14 && (size < 1e8 || size > 1e10)) return 'ms';
+  throw new LayoutError(
+    `the time ${first} looks like epoch ${name}; give --time-unit ${unit}, or --time-unit ms if it is milliseconds`,
+  );
+}
+
+function firstYear({ year, program }: TimeOptions): number {
+  if (year !== undefined) return year;
+  if (program === undefined || !readsCalendar(program)) return DEFAULT_YEAR;
+  throw new LayoutError("the --time-format has no year, and the rules read the calendar; give the first row's --year");
+}
