@@ -8,10 +8,14 @@ export class LayoutError extends InputError {}
 export class ShapeError extends InputError {}
 
 const QUOTED_LENGTH = 80;
+const ECHOED_LENGTH = 1000;
 const LISTED_NAMES = 40;
 
-export const shorten = (text: string, length = QUOTED_LENGTH): string =>
+const shorten = (text: string, length = QUOTED_LENGTH): string =>
   text.length > length ? `${text.slice(0, length)}…` : text;
+
+/** The text of a row that could not be parsed, as its `error` record gives it back. */
+export const echo = (text: string): string => shorten(text, ECHOED_LENGTH);
 
 /** A user's value, as a message shows it. */
 export function quote(value: unknown): string {

@@ -148,7 +148,9 @@ export class RowDecoder<Row> {
   #writtenTime(row: Row): unknown {
     if (this.#timeParts.length === 1) return this.#timeParts[0]?.(row) ?? undefined;
     const parts = this.#timeParts.map((get) => get?.(row) ?? undefined);
-    return parts.some((part) => part === undefined || typeof part === 'object') ? undefined : parts.join(' ');
+    return parts.some((part) => part === undefined || typeof part === 'object')
+      ? undefined
+      : (parts as string[]).join(' ');
   }
 
   #timeOf(row: Row): number {

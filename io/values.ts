@@ -1,6 +1,7 @@
 // A field's value, from a table's cell or from JSON, as its declared type.
 import { InputError } from '../engine/input-error.ts';
 import type { Field, FieldType } from '../kb/program.ts';
+import { shortInteger } from './digits.ts';
 import { LayoutError, quote } from './errors.ts';
 import type { DecimalMark } from './options.ts';
 import { isTime, type TimeOptions, TimeReader } from './time/time-reader.ts';
@@ -10,7 +11,6 @@ export type Convert = (value: unknown) => unknown;
 export interface ValueOptions extends TimeOptions {
   /** Whether values are a table's cells, which are all written as text. */
   readonly cells: boolean;
-  readonly note?: (message: string) => void;
 }
 
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
@@ -55,6 +55,8 @@ function exactNumber(text: string): number | bigint | undefined {
 }
 
 function readNumber(text: string, plain: RegExp, decimal: DecimalMark | undefined): number | bigint | undefined {
+  const integer = shortInteger(text);
+  if (integer !== undefined) return integer;
   if (decimal !== undefined && LOCAL_NUMBERS[decimal].test(text)) {
     const ungrouped = text.replace(decimal === 'comma' ? /[.'\s]/g : /[,'\s]/g, '');
     return exactNumber(ungrouped.replace(',', '.'));

@@ -1,7 +1,7 @@
 // A table's text to rows of cells. A stray quote spoils only its own line.
 import Papa from 'papaparse';
 import { InputError } from '../../engine/input-error.ts';
-import { shorten } from '../errors.ts';
+import { echo } from '../errors.ts';
 import { MAX_ROW_LENGTH, MAX_ROW_LINES, MAX_TITLE_LINES } from '../limits.ts';
 import { type Parser, type RowSink, WholeLines } from './parser.ts';
 
@@ -137,7 +137,7 @@ export class CellParser implements Parser {
     const error = new InputError(
       'a quoted cell is not closed, or goes on after its closing quote; write a quote inside one as ""',
     );
-    this.#reader.unusable(error, this.line++, shorten(first!, 1000));
+    this.#reader.unusable(error, this.line++, echo(first!));
     return rest;
   }
 

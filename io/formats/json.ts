@@ -1,32 +1,32 @@
 import { InputError } from '../../engine/input-error.ts';
 import { parseJson } from '../../logic/json.ts';
-import { LayoutError, quote, ShapeError, shorten } from '../errors.ts';
+import { echo, LayoutError, quote, ShapeError } from '../errors.ts';
 import { MAX_NESTING } from '../limits.ts';
 import type { ObjectDecoder } from '../objects.ts';
 import { type Parser, requireShortRow, type RowSink, WholeLines } from './parser.ts';
 
-const ECHOED_LENGTH = 1000;
-
-function nestsDeeperThan(levels: number, value: unknown): boolean {
+/** Whether JSON.parse may have rounded an integer. Walking the value costs less than searching its text. */
+function hasLongNumber(value: unknown, levelsLeft: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((part) => nestsDeeperThan(levels - 1, part));
+  if (levelsLeft === 0) throw new InputError(`the row is nested deeper than the limit of ${MAX_NESTING} levels`);
+  let found = false;
+  for (const key in value) {
+    const part: unknown = value[key as keyof object];
+    if (typeof part === 'number') found ||= Math.abs(part) > Number.MAX_SAFE_INTEGER;
+    else if (typeof part === 'object' && hasLongNumber(part, levelsLeft - 1)) found = true;
+  }
+  return found;
 }
 
 function readRow(text: string, line: number, decoder: ObjectDecoder, sink: RowSink): void {
   let value: unknown;
   try {
-    value = parseJson(text);
+    value = JSON.parse(text);
+    if (hasLongNumber(value, MAX_NESTING)) value = parseJson(text);
   } catch (error) {
     if (text.trim() === '') return;
-    return sink.unusable(
-      new ShapeError(`invalid JSON: ${(error as Error).message}`),
-      line,
-      shorten(text, ECHOED_LENGTH),
-    );
-  }
-  if (text.length > 2 * MAX_NESTING && nestsDeeperThan(MAX_NESTING, value)) {
-    const error = new InputError(`the row is nested deeper than the limit of ${MAX_NESTING} levels`);
-    return sink.unusable(error, line, shorten(text, ECHOED_LENGTH));
+    const cause = error instanceof SyntaxError ? new ShapeError(`invalid JSON: ${error.message}`) : error;
+    return sink.unusable(cause, line, echo(text));
   }
   try {
     sink.event(decoder.decode(value), line);

@@ -5,7 +5,7 @@ import { toValue } from '../../logic/json.ts';
 import { readClauses, ReadError, tokensOf } from '../../logic/reader/read.ts';
 import { type Place, positionOf, textAt } from '../../logic/source.ts';
 import { Compound, isCompound, isNil, type Term, variablesOf } from '../../logic/term.ts';
-import { ShapeError, shorten } from '../errors.ts';
+import { echo, ShapeError } from '../errors.ts';
 import type { CanonicalEvent } from '../event.ts';
 import { MAX_ROW_LENGTH } from '../limits.ts';
 import type { ObjectDecoder } from '../objects.ts';
@@ -78,7 +78,7 @@ export class TermParser implements Parser {
         if (row instanceof ReadError) throw new ShapeError(this.#withFileLines(row.message));
         this.#sink.event(decodeTerm(row.term, this.#decoder), line);
       } catch (error) {
-        const input = shorten(textAt(place), 1000);
+        const input = echo(textAt(place));
         this.#sink.unusable(error instanceof Fault ? new InputError(error.message) : error, line, input);
       }
     }

@@ -1,6 +1,7 @@
 import type { Program } from '../../kb/program.ts';
 import { LayoutError, quote, ShapeError } from '../errors.ts';
 import type { DecodeOptions, TimeUnit } from '../options.ts';
+import { shortInteger } from '../digits.ts';
 import { readIso } from './iso.ts';
 import { readsCalendar } from './reads-calendar.ts';
 import { SpellingReader } from './spellings.ts';
@@ -11,6 +12,8 @@ import { WallClock } from './zone.ts';
 const MAX_TIME = 8.64e15;
 const DEFAULT_YEAR = 2000;
 const POWERS_OF_TEN: Readonly<Record<TimeUnit, number>> = { s: 3, ms: 0, us: -3, ns: -6 };
+const [SERIAL_2000, SERIAL_2050] = [36_526, 54_789];
+const COMPACT_DATE = /^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{6})?$/;
 const NUMERAL = /^([+-]?\d{1,30})(?:\.(\d+))?(?:[eE]([+-]?\d\d?))?$/;
 
 export const isTime = (value: unknown): value is number =>
@@ -21,6 +24,8 @@ export interface TimeOptions extends DecodeOptions {
   readonly program?: Program;
   /** Whether a time that does not fit `timeFormat` may still be read in another way. */
   readonly formatIsOptional?: boolean;
+  /** Told of a reading that follows the rules, but may not be what was meant. */
+  readonly note?: (message: string) => void;
 }
 
 /** Reads the times of one column of one file, in the file's order. */
@@ -55,6 +60,8 @@ export class TimeReader {
     if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'bigint') {
       throw new ShapeError(`${value instanceof Date ? 'an invalid Date' : quote(value)} is not a time`);
     }
+    const plain = this.takesMilliseconds && typeof value === 'string' ? shortInteger(value) : undefined;
+    if (plain !== undefined) return plain;
     const text = String(value).trim();
     if (text !== this.#lastText) {
       this.#lastTime = this.#readText(text);
@@ -78,22 +85,25 @@ export class TimeReader {
 
   /** Scales the digits as written, since 1700000000.123 * 1000 in floating point may round down to the wrong one. */
   #readNumber(text: string): number | undefined {
-    let time = Number(text);
-    if (this.#unit === 'ms' && text !== '' && String(time) === text && isTime(time)) return time;
     const [, whole, fraction = '', exponent = '0'] = NUMERAL.exec(text) ?? [];
     if (whole === undefined) return undefined;
-    this.#unit ??= unitByDefault(text);
+    this.#unit ??= unitByDefault(text, this.#options);
     const digits = BigInt(whole + fraction.slice(0, 30));
     const power = POWERS_OF_TEN[this.#unit] + Number(exponent) - Math.min(fraction.length, 30);
     const scale = 10n ** BigInt(Math.abs(power));
-    time = Number(power >= 0 ? digits * scale : (digits < 0n ? digits - scale + 1n : digits) / scale);
+    const time = Number(power >= 0 ? digits * scale : (digits < 0n ? digits - scale + 1n : digits) / scale);
     if (!isTime(time)) throw new ShapeError(`the time ${quote(text)} is out of range; check --time-unit`);
     return time;
   }
 }
 
-function unitByDefault(first: string): TimeUnit {
+function unitByDefault(first: string, { note }: TimeOptions): TimeUnit {
   const size = Number(first);
+  const remark = `the time ${first} is read as milliseconds since 1970`;
+  if (COMPACT_DATE.test(first))
+    note?.(`${remark}; if it is a date, give --time-format %Y%m%d${first.length > 8 ? '%H%M%S' : ''}`);
+  else if (size >= SERIAL_2000 && size < SERIAL_2050)
+    note?.(`${remark}; if it is a spreadsheet's day number, save the column as dates`);
   const [name, unit] = size > 1e17 ? ['nanoseconds', 'ns'] : size > 1e14 ? ['microseconds', 'us'] : ['seconds', 's'];
   if (size <= 1e14 && (size < 1e8 || size > 1e10)) return 'ms';
   throw new LayoutError(

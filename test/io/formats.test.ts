@@ -69,6 +69,11 @@ test('an untyped cell is a number only if JSON would write it so', async () => {
   expect(events.map(({ v }) => v)).toEqual(['007', 7, -1500, '+1', '1.', '0x10', 9007199254740993n, '1e999']);
 });
 
+test('long integers in JSON stay exact, at any depth', async () => {
+  const { events } = await read(program, file('{"type":"trade","time":1,"symbol":[{"a":9007199254740993}],"price":1}'));
+  expect(events[0].symbol).toEqual([{ a: 9007199254740993n }]);
+});
+
 test('declared types convert cells and JSON values alike', async () => {
   const typed = inputs({ e: ['code:text', 'n:integer', 'ok:boolean', 'due:time'] });
   const row = { type: 'e', time: 1, code: 7, n: '012', ok: 'TRUE', due: '1970-01-02' };

@@ -102,3 +102,12 @@ test('the year is 2000 only if the rules read no calendar', () => {
   const program = { ...inputs({}), reactions: [{ pattern: { kind: 'cron', expression: '0 9 * * 1' } }] };
   expect(() => times(['Mar 1'], { timeFormat: '%b %d', program })).toThrow('--year');
 });
+
+test.each([
+  ['46391', /spreadsheet/],
+  ['20270104', /--time-format %Y%m%d$/],
+])('a first time of %s is milliseconds, with a warning', (value, warning) => {
+  const notes = [];
+  expect(new TimeReader({ zone: 'UTC', note: (note) => notes.push(note) }).read(value)).toBe(Number(value));
+  expect(notes).toEqual([expect.stringMatching(warning)]);
+});
