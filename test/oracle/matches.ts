@@ -1,0 +1,145 @@
+// What a match is, and how two become one.
+import type { AllenRelation, Goal, Key, Pattern, Policy } from '../../kb/program.ts';
+import type { Term, Var } from '../../logic/term.ts';
+import { durationOf } from './arithmetic.ts';
+import { type Bindings, bindingsKey, distinct, isGround, merge, NONE } from './bindings.ts';
+import { solve, type View } from './goals.ts';
+import { byEndThenStart, comparePoints, type Interval, isBefore, type Occurrence } from './history.ts';
+import type { Point, Round } from './history.ts';
+import type { Run } from './run.ts';
+
+export interface Match extends Interval {
+  readonly bindings: Bindings;
+  /** Where it counts as starting when it stands right of a `seq`. */
+  readonly entry: Point;
+  readonly members: readonly Occurrence[];
+  /** The turn of the event that completed it. */
+  readonly turn: number;
+}
+
+export interface Deadline {
+  readonly id: string;
+  readonly due: number;
+  /** The index of the round that set it. */
+  readonly set: number;
+}
+
+/** The clause that a pattern stands in. */
+export interface Owner {
+  readonly head?: Key;
+  readonly pattern: Pattern;
+  readonly joins: ReadonlySet<Var>;
+  readonly strict?: View['strict'];
+}
+
+/** Where, and under which limits, a part of a pattern is matched. */
+export interface Scope {
+  readonly run: Run;
+  readonly line: readonly Round[];
+  readonly owner: Owner;
+  readonly bindings: Bindings;
+  /** Events lie from this point to the round of this index, both included. */
+  readonly from?: Point;
+  readonly upTo: number;
+  /** In the N of a `no`, only an event's end need lie there. */
+  readonly byEnd?: boolean;
+  /** The end of the partner that this part is matched for. */
+  readonly after?: Point;
+  /** The durations of each `within` around it. */
+  readonly limits: readonly Term[];
+  /** Tells the lifetimes and partners apart for which a part is matched separately. */
+  readonly path: string;
+  /** Collects the deadlines that have yet to fire. */
+  readonly pending?: Deadline[];
+}
+
+export function scopeOf(run: Run, { line, index }: Round, owner: Owner): Scope {
+  return { run, line, owner, bindings: NONE, upTo: index, limits: [], path: '' };
+}
+
+/** What a pattern's goals see when a match ends. */
+export function viewAt(match: Match, { run, line, owner }: Scope): View {
+  const round = line[match.end.index]!;
+  return {
+    run,
+    round,
+    match,
+    facts: round.facts,
+    joins: owner.joins,
+    strict: owner.strict,
+    fluent: (key) => line[round.index - 1]!.holding(key),
+    sees: (event) => run.dependencies.sees(owner.head, owner.pattern, event),
+    onFault: () => (round.faulted = true),
+  };
+}
+
+export function satisfying(goals: readonly Goal[], match: Match, scope: Scope): Match[] {
+  const [goal, ...rest] = goals;
+  if (!goal) return [match];
+  const solutions = distinct(solve(goal, match.bindings, viewAt(match, scope)), bindingsKey);
+  return solutions.flatMap((bindings) => satisfying(rest, { ...match, bindings }, scope));
+}
+
+export const matchKey = ({ members, end, bindings }: Match): string =>
+  `${members.map((event) => `${event.end.index}.${event.turn}`).join()}@${end.index}${bindingsKey(bindings)}`;
+
+const byCompletion = (a: Match, b: Match) => comparePoints(a.end, b.end) || a.turn - b.turn;
+
+/** In the order in which they are completed. */
+export function arrivals<T>(items: readonly T[], matchOf: (item: T) => Match, run: Run): readonly T[] {
+  const completed = items.toSorted((a, b) => byCompletion(matchOf(a), matchOf(b)));
+  const byStart = completed.toSorted((a, b) => byEndThenStart(matchOf(a), matchOf(b)));
+  return run.either('order of the new occurrences of one position', completed, byStart);
+}
+
+export const oldestFirst = (matches: readonly Match[]): Match[] =>
+  matches.toSorted((a, b) => byEndThenStart(a, b) || a.turn - b.turn);
+
+/** One match that spans all of these. */
+export function spanning(matches: readonly Match[], bindings: Bindings): Match {
+  const { end, turn } = matches.toSorted(byCompletion).at(-1)!;
+  const start = matches.map((match) => match.start).reduce((a, b) => (isBefore(b, a) ? b : a));
+  return { bindings, start, entry: start, end, turn, members: matches.flatMap((match) => match.members) };
+}
+
+/** The two as one, if they agree and share no event. */
+export function together(a: Match, b: Match, { run }: Scope): Match[] {
+  run.spend(1);
+  if (a.members.some((event) => b.members.includes(event))) return [];
+  return merge(a.bindings, b.bindings).map((bindings) => spanning([a, b], bindings));
+}
+
+/** A limit whose variables are not yet bound does not yet apply. */
+export const isWithin = ({ start, end, bindings }: Match, limits: readonly Term[]): boolean =>
+  limits.every((limit) => !isGround(limit, bindings) || end.time - start.time <= (durationOf(limit, bindings) ?? -1));
+
+export interface Fit {
+  readonly partner: Match;
+  readonly matches: readonly Match[];
+}
+
+/** The policy's choice among the partners, oldest first. It adds those that it uses up to `used`. */
+export function choose(policy: Policy, candidates: readonly Fit[], used: Set<Match>, run: Run): Match[] {
+  const fits = candidates.filter(({ matches }) => matches.length > 0);
+  if (fits.length > 1) run.occurred.add(`policy ${policy}`);
+  const taken = policy === 'recent' ? fits.slice(-1) : policy === 'chronicle' ? fits.slice(0, 1) : fits;
+  if (usesUp(policy)) for (const { partner } of taken) used.add(partner);
+  if (policy !== 'cumulative') return taken.flatMap(({ matches }) => matches);
+  const [oldest, ...rest] = taken;
+  const gathered = rest.flatMap(({ partner }) => partner.members);
+  return (oldest?.matches ?? []).map((match) => ({ ...match, members: [...match.members, ...gathered] }));
+}
+
+export const usesUp = (policy: Policy): boolean => policy !== 'all' && policy !== 'recent';
+
+export function related(relation: AllenRelation, p: Interval, q: Interval): boolean {
+  const [ps, pe, qs, qe] = [p.start.time, p.end.time, q.start.time, q.end.time];
+  return {
+    during: qs < ps && pe < qe,
+    overlaps: ps < qs && qs < pe && pe < qe,
+    meets: pe === qs,
+    starts: ps === qs && pe < qe,
+    finishes: pe === qe && qs < ps,
+    equals: ps === qs && pe === qe,
+  }[relation];
+}

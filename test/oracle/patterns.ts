@@ -1,0 +1,253 @@
+// Section 4: all the matches that a pattern has had, worked out afresh from the whole history.
+import type { Goal, Key, Pattern, PatternOf } from '../../kb/program.ts';
+import { durationOf } from './arithmetic.ts';
+import { type Bindings, distinct, groupBy, merge, only, resolveAll, type Tuple, tupleKey, unify } from './bindings.ts';
+import { fit } from './goals.ts';
+import { edgeSource, isBefore, type Point, tickSource } from './history.ts';
+import { arrivals, choose, isWithin, type Match, matchKey, oldestFirst, related, satisfying } from './matches.ts';
+import { type Scope, spanning, together, usesUp } from './matches.ts';
+import { nodesOf, readBy, variablesIn } from './syntax.ts';
+
+/** `guards` are the goals of each `where` that stands directly on the pattern. */
+export function matchesOf(pattern: Pattern, scope: Scope, guards: readonly Goal[] = []): Match[] {
+  const guarded = (matches: Match[]) => matches.flatMap((match) => satisfying(guards, match, scope));
+  const noted = (matches: Match[]) =>
+    scope.run.note(`pattern ${pattern.kind === 'relation' ? pattern.relation : pattern.kind}`, matches);
+  if (pattern.kind === 'where') return noted(matchesOf(pattern.pattern, scope, [pattern.goal, ...guards]));
+  if (pattern.kind === 'seq') return noted(sequence(pattern, scope, guards));
+  if (pattern.kind === 'and') return noted(conjunction(pattern, scope, guards));
+  return guarded(noted(withoutPolicy(pattern, scope)));
+}
+
+function withoutPolicy(pattern: Exclude<Pattern, PatternOf<'where' | 'seq' | 'and'>>, scope: Scope): Match[] {
+  const limited = (matches: Match[]) => matches.filter((match) => isWithin(match, scope.limits));
+  const enteredAtEnd = (matches: Match[]) => matches.map((match) => ({ ...match, entry: match.end }));
+  switch (pattern.kind) {
+    case 'event':
+      return occurrences(pattern.event, pattern.args, scope);
+    case 'began':
+      return occurrences(edgeSource('began', pattern.fluent), pattern.args, scope);
+    case 'ended':
+      return enteredAtEnd(occurrences(edgeSource('ended', pattern.fluent), pattern.args, scope));
+    case 'every':
+    case 'cron':
+      return enteredAtEnd(occurrences(tickSource(pattern), [], scope));
+    case 'at':
+      return matchesOf(pattern.pattern, scope).flatMap((match) => {
+        const [start, end] = [match.start.time, match.end.time];
+        const timed = unify([pattern.start ?? start, pattern.end], [start, end], match.bindings);
+        return timed.map((bindings) => ({ ...match, bindings }));
+      });
+    case 'within': {
+      const matches = matchesOf(pattern.pattern, { ...scope, limits: [...scope.limits, pattern.duration] });
+      return matches.filter((match) => isWithin(match, [pattern.duration]));
+    }
+    case 'inside':
+      return inside(pattern, scope);
+    case 'or': {
+      const both = [...matchesOf(pattern.left, scope), ...matchesOf(pattern.right, scope)];
+      const shared = variablesIn(pattern.left).filter((variable) => variablesIn(pattern.right).includes(variable));
+      const once = distinct(both, (match) => matchKey({ ...match, bindings: only(shared, match.bindings) }));
+      return [...scope.run.either('an event that fits both sides of an or', both, once)];
+    }
+    case 'any': {
+      const lists = pattern.patterns.map((part) => partsOf(part, scope));
+      return limited(combinations(pattern.count, lists, scope));
+    }
+    case 'relation': {
+      const { relation } = pattern;
+      const holds = (p: Match, q: Match) =>
+        relation === 'causes'
+          ? p.members.every((event) => q.members.some(({ ancestors }) => ancestors.has(event)))
+          : related(relation, p, q);
+      const [lefts, rights] = [partsOf(pattern.left, scope), partsOf(pattern.right, scope)];
+      return limited(lefts.flatMap((p) => rights.flatMap((q) => (holds(p, q) ? together(p, q, scope) : []))));
+    }
+    case 'times':
+      return counted(pattern, scope);
+    case 'deadline':
+      return limited(deadlines(pattern, scope));
+    case 'lookback': {
+      const ends = endsOf([pattern.absent], scope);
+      const clear = matchesOf(pattern.right, scope).filter(({ bindings, entry }) => {
+        const duration = durationOf(pattern.duration, bindings);
+        if (duration === undefined) return false;
+        return !ends(bindings).some((end) => isBefore(end, entry) && end.time >= entry.time - duration);
+      });
+      return clear.map((match) => ({ ...match, entry: match.start }));
+    }
+    case 'throughout': {
+      const ends = endsOf([pattern.absent], scope);
+      const { fluent, args } = pattern.context;
+      // It ends with the context's edge, one position after the lifetime's last.
+      return occurrences(edgeSource('ended', fluent), args, scope).filter(
+        (lifetime) =>
+          !ends(lifetime.bindings).some((end) => !isBefore(end, lifetime.start) && isBefore(end, lifetime.end)),
+      );
+    }
+  }
+}
+
+function occurrences(source: string, args: Tuple, scope: Scope): Match[] {
+  const { from, byEnd, owner } = scope;
+  const events = scope.line.slice(0, scope.upTo + 1).flatMap((round) => round.events(source));
+  scope.run.spend(events.length);
+  return events
+    .filter((event) => !from || !isBefore(byEnd ? event.end : event.start, from))
+    .flatMap((event) => {
+      const { start, end, turn } = event;
+      const fits = fit(args, event, scope.bindings, (variable) => owner.joins.has(variable));
+      return fits.map((bindings) => ({ bindings, start, entry: start, end, turn, members: [event] }));
+    });
+}
+
+/** The matches that can be part of a larger one. */
+function partsOf(pattern: Pattern, scope: Scope): Match[] {
+  return oldestFirst(matchesOf(pattern, scope).filter(({ start }) => !scope.after || isBefore(scope.after, start)));
+}
+
+/** What has to end before the rest does is not looked for at the last position, so rules can recurse through it. */
+const earlier = (scope: Scope): Scope => ({ ...scope, upTo: Math.max(scope.upTo - 1, -1) });
+
+/** Where the N of a `no`, or the Q of an `until`, has ended in a way that agrees with some bindings. */
+export function endsOf(patterns: readonly Pattern[], outer: Scope): (bindings: Bindings) => Point[] {
+  const scope = { ...outer, after: undefined, byEnd: true };
+  const independent = patterns.map((pattern) => (readBy(pattern).length === 0 ? matchesOf(pattern, scope) : undefined));
+  return (bindings) =>
+    patterns
+      .flatMap(
+        (pattern, i) =>
+          independent[i] ?? matchesOf(pattern, { ...scope, bindings: only(readBy(pattern), bindings, scope.bindings) }),
+      )
+      .filter((match) => merge(bindings, match.bindings).length > 0)
+      .map((match) => match.end);
+}
+
+interface Pair {
+  readonly partner: Match;
+  readonly next: Match;
+}
+
+/** For each new occurrence on the right, the partners that it might complete. */
+function offers({ left, right }: PatternOf<'seq'>, partners: readonly Match[], scope: Scope): Pair[][] {
+  const separately =
+    nodesOf(right).some(({ kind }) => kind === 'times') ||
+    readBy(right).some((variable) => variablesIn(left).includes(variable) && !scope.bindings.has(variable));
+  if (!separately)
+    return oldestFirst(matchesOf(right, scope)).map((next) => partners.map((partner) => ({ partner, next })));
+  const completion = ({ end, turn }: Match) => `${end.index}.${turn}`;
+  const pairs = partners.flatMap((partner, serial) => {
+    const own = { ...scope, bindings: partner.bindings, after: partner.end, path: `${scope.path}/${serial}` };
+    const following = oldestFirst(matchesOf(right, own)).filter(({ entry }) => isBefore(partner.end, entry));
+    return groupBy(following, completion).flatMap((group) => group.map((next, nth) => ({ partner, next, nth })));
+  });
+  return groupBy(scope.run.note('seq for each partner', pairs), ({ next, nth }) => `${completion(next)}.${nth}`);
+}
+
+function sequence(pattern: PatternOf<'seq'>, scope: Scope, guards: readonly Goal[]): Match[] {
+  const partners = partsOf(pattern.left, earlier(scope));
+  const ends = endsOf(pattern.without, earlier(scope));
+  function joined({ partner, next }: Pair): Match[] {
+    if (!isBefore(partner.end, next.entry)) return [];
+    const between = (end: Point) => isBefore(partner.end, end) && isBefore(end, next.entry);
+    return together(partner, next, scope)
+      .map((match) => ({ ...match, start: partner.start, entry: partner.start }))
+      .filter((match) => isWithin(match, scope.limits))
+      .filter((match) => scope.run.note('no between', ends(match.bindings).filter(between)).length === 0)
+      .flatMap((match) => satisfying(guards, match, scope));
+  }
+  const used = new Set<Match>();
+  const offered = offers(pattern, partners, scope).filter((pairs) => pairs.length > 0);
+  return arrivals(offered, (pairs) => pairs[0]!.next, scope.run).flatMap((pairs) => {
+    const waiting = pairs.filter(({ partner }) => !used.has(partner));
+    const fits = waiting.map((pair) => ({ partner: pair.partner, matches: joined(pair) }));
+    return choose(pattern.policy, fits, used, scope.run);
+  });
+}
+
+function conjunction({ left, right, policy }: PatternOf<'and'>, scope: Scope, guards: readonly Goal[]): Match[] {
+  const sided = [left, right].flatMap((part, side) => partsOf(part, scope).map((match) => ({ match, side })));
+  const waiting: Match[][] = [[], []];
+  const used = new Set<Match>();
+  return arrivals(sided, ({ match }) => match, scope.run).flatMap(({ match, side }) => {
+    const fits = oldestFirst(waiting[1 - side]!.filter((partner) => !used.has(partner))).map((partner) => ({
+      partner,
+      matches: together(partner, match, scope)
+        .filter((both) => isWithin(both, scope.limits))
+        .flatMap((both) => satisfying(guards, both, scope)),
+    }));
+    const chosen = choose(policy, fits, used, scope.run);
+    if (chosen.length === 0 || !usesUp(policy)) waiting[side]!.push(match);
+    return chosen;
+  });
+}
+
+function combinations(count: number, lists: readonly Match[][], scope: Scope): Match[] {
+  return lists.flatMap((list, i) => {
+    if (count === 1) return list.map((match) => spanning([match], match.bindings));
+    const others = combinations(count - 1, lists.slice(i + 1), scope);
+    return list.flatMap((match) => others.flatMap((other) => together(match, other, scope)));
+  });
+}
+
+function counted({ count, pattern, keys }: PatternOf<'times'>, scope: Scope): Match[] {
+  const all = arrivals(partsOf(pattern, scope), (match) => match, scope.run);
+  return groupBy(all, (match) => tupleKey(resolveAll(keys, match.bindings))).flatMap((group) => {
+    let unused: Match[] = [];
+    return group.flatMap((match) => {
+      const bindings = only(keys, match.bindings, scope.bindings);
+      const inReach = (other: Match) => isWithin(spanning([other, match], bindings), scope.limits);
+      if (!inReach(match)) return [];
+      const taken = [...oldestFirst(unused.filter(inReach)), match].slice(-count);
+      unused = taken.length < count ? [...unused, match] : unused.filter((other) => !taken.includes(other));
+      return taken.length < count ? [] : [spanning(taken, bindings)];
+    });
+  });
+}
+
+function deadlines(pattern: PatternOf<'deadline'>, scope: Scope): Match[] {
+  const ends = endsOf(pattern.without, earlier(scope));
+  return partsOf(pattern.left, earlier(scope)).flatMap((partner, serial) => {
+    const delay = durationOf(pattern.delay, partner.bindings);
+    if (delay === undefined) return [];
+    const id = `${pattern.place.from}-${pattern.place.to}${scope.path}/${serial}`;
+    const fired = scope.line.find((round) => round.deadline === id);
+    const cancels = (end: Point) => isBefore(partner.end, end) && (!fired || isBefore(end, fired));
+    if (scope.run.note('no before a deadline', ends(partner.bindings).filter(cancels)).length > 0) return [];
+    if (fired) return fired.index <= scope.upTo ? [{ ...partner, entry: partner.start, end: fired, turn: 0 }] : [];
+    if (scope.upTo === Infinity)
+      scope.pending?.push({ id, due: partner.end.time + Math.max(delay, 0), set: partner.end.index });
+    return [];
+  });
+}
+
+interface Lifetime {
+  readonly args: Tuple;
+  readonly opened: Point;
+  closed: number;
+}
+
+function lifetimesOf(fluent: Key, { line, upTo }: Scope): Lifetime[] {
+  const lifetimes: Lifetime[] = [];
+  const open = new Map<string, Lifetime>();
+  for (const round of line.slice(0, upTo + 1)) {
+    const holding = new Map(round.holding(fluent).map((args) => [tupleKey(args), args]));
+    for (const [key, lifetime] of open) if (!holding.has(key) && open.delete(key)) lifetime.closed = round.index;
+    for (const [key, args] of holding) {
+      if (open.has(key)) continue;
+      lifetimes.push({ args, opened: round, closed: Infinity });
+      open.set(key, lifetimes.at(-1)!);
+    }
+  }
+  return lifetimes;
+}
+
+function inside({ pattern, context }: PatternOf<'inside'>, scope: Scope): Match[] {
+  const circular = scope.run.dependencies.dependsOn(context.fluent, scope.owner.head);
+  return lifetimesOf(context.fluent, circular ? earlier(scope) : scope).flatMap(({ args, opened, closed }, serial) => {
+    const first = { time: opened.time, index: opened.index + (circular ? 0.5 : 0) };
+    const from = scope.from && isBefore(first, scope.from) ? scope.from : first;
+    const own = { ...scope, from, upTo: Math.min(closed, scope.upTo), path: `${scope.path}/${serial}` };
+    return unify(context.args, args, scope.bindings).flatMap((bindings) => matchesOf(pattern, { ...own, bindings }));
+  });
+}
