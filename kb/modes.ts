@@ -5,7 +5,7 @@
 // - The sets given back include the set that was given, and never the locals of `\+`, `findall` or `aggregate`.
 // - A branch that can only fail, as the else of `once/1` does, counts as grounding everything.
 import { builtinOf } from '../logic/builtins/index.ts';
-import { Compound, Var, variablesOf, type Term } from '../logic/term.ts';
+import { Compound, isCompound, Var, variablesOf, type Term } from '../logic/term.ts';
 import { CallModes } from './call-modes.ts';
 import { dependencies } from './graph.ts';
 import { memoised } from './memo.ts';
@@ -44,7 +44,7 @@ const STEP_KINDS: ReadonlySet<string> = new Set<Goal['kind']>([
 ]);
 
 /** Whether a goal is or holds a step, a cut or a call of an action. */
-function isBarrier(program: Program, goal: Goal): boolean {
+export function isBarrier(program: Program, goal: Goal): boolean {
   if (goal.kind === 'call') return program.predicates.get(goal.predicate)?.kind === 'action';
   return goal.kind === 'cut' || STEP_KINDS.has(goal.kind) || subgoals(goal).some((part) => isBarrier(program, part));
 }
@@ -187,15 +187,31 @@ function afterUnifying(left: Term, right: Term, bound: Bound): Bound | undefined
   return bound;
 }
 
-function afterBuiltin({ name, args }: GoalOf<'builtin'>, bound: Bound): Bound | undefined {
+const COLLECTORS: ReadonlySet<string> = new Set(['findall', 'bagof', 'setof', 'aggregate_all']);
+
+/** The variables of a goal that `bagof/3` and `setof/3` group by, if the template does not have them. */
+function freeVariables(goal: Term): Var[] {
+  if (!isCompound(goal, '^', 2)) return variablesOf([goal]);
+  const hidden = variablesOf([goal.args[0]!]);
+  return freeVariables(goal.args[1]!).filter((variable) => !hidden.includes(variable));
+}
+
+/** An argument that the built-in only looks at, as `\\==` does, waits for the variables that are used elsewhere. */
+function afterBuiltin({ name, args, shared = [] }: GoalOf<'builtin'>, bound: Bound): Bound | undefined {
+  const { modes, closures = [] } = builtinOf(name, args.length)!;
+  if (closures.some(({ position }) => args[position] instanceof Var && !bound.has(args[position]))) return undefined;
+  const template = COLLECTORS.has(name) ? variablesOf(args.slice(0, 1)) : [];
+  const groups = name === 'bagof' || name === 'setof' ? freeVariables(args[1]!) : [];
+  const keys = shared.filter((variable) => !template.includes(variable));
   const marked = (mode: string, letter: string): Term[] => args.filter((_, index) => mode[index] === letter);
-  const fitting = builtinOf(name, args.length)!.modes.filter((mode) => isGround(marked(mode, '+'), bound));
-  return fitting.length === 0
-    ? undefined
-    : binding(
-        bound,
-        fitting.flatMap((mode) => marked(mode, '-')),
-      );
+  const inspected = (mode: string): Var[] =>
+    variablesOf(marked(mode, '?')).filter((variable) => keys.includes(variable) && !groups.includes(variable));
+  const fitting = modes.filter((mode) => isGround([...marked(mode, '+'), ...inspected(mode)], bound));
+  if (fitting.length === 0) return undefined;
+  return binding(bound, [
+    ...fitting.flatMap((mode) => marked(mode, '-')),
+    ...groups.filter((key) => keys.includes(key)),
+  ]);
 }
 
 const singletons = memoised(
@@ -206,7 +222,7 @@ const isSingleton = (program: Program, term: Term): boolean =>
   term instanceof Var && (singletons(program).has(term) || term.name === '_');
 
 /** A mode has a letter for each argument: `+` is ground, `-` must be ground afterwards, and `_` is of no interest. */
-function clauseWorks(program: Program, { args, body }: Clause, mode: string): boolean {
+export function clauseWorks(program: Program, { args, body }: Clause, mode: string): boolean {
   const inputs = args.filter((_, index) => mode[index] === '+');
   const after = boundAfter(program, body, binding(NOTHING_BOUND, inputs));
   const isSettled = (arg: Term, index: number): boolean =>

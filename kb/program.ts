@@ -131,8 +131,11 @@ export type Goal =
   | Node<'is', { result: Term; expression: Term }>
   | Node<'call', { predicate: Key; args: readonly Term[] }>
   /** A built-in of `logic/`. `calls` lists the program's predicates that it is handed, as by `maplist/2`. */
-  /** It is `opaque` if it is handed a goal that is known only at run time. */
-  | Node<'builtin', { name: string; args: readonly Term[]; calls: readonly Key[]; opaque?: true }>
+  /** It is `opaque` if it is handed a goal that is known only at run time. `shared` is as on `or`. */
+  | Node<
+      'builtin',
+      { name: string; args: readonly Term[]; calls: readonly Key[]; opaque?: true; shared?: readonly Var[] }
+    >
   | Node<'findall', { template: Term; goal: Goal; result: Term; keys: readonly Var[] }>
   /** With a single Spec, `result` is its value; with a list of them, a list. */
   | Node<
