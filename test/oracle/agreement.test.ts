@@ -6,7 +6,7 @@ import { CONSTRUCTS } from './constructs.ts';
 import { scenarios } from './generators/scenarios.ts';
 
 const { ORACLE_PROGRAMS, ORACLE_SEED } = process.env;
-const numRuns = Number(ORACLE_PROGRAMS ?? 600);
+const numRuns = Number(ORACLE_PROGRAMS ?? 500);
 
 test('the engine gives the records, facts and fluents that the oracle gives', { timeout: 0 }, () => {
   const occurred = new Map(CONSTRUCTS.map((construct) => [construct, 0]));

@@ -31,6 +31,8 @@ export const CONSTRUCTS: readonly string[] = [
   'reactions that commute',
   'nested reaction',
   'backtracking into a nested reaction',
+  'a legal alternative after an illegal one',
+  'a solution made false',
   'ensure',
   'on_failure',
   'nested on_failure',

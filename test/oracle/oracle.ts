@@ -27,7 +27,7 @@ export function oracle(program: Program, inputs: readonly Input[]): Verdict {
   return verdict;
 }
 
-export function evaluate(run: Run, inputs: readonly Input[]): Verdict {
+function evaluate(run: Run, inputs: readonly Input[]): Verdict {
   const clock = new Clock(run, inputs[0]!.time);
   for (const input of inputs) clock.push(input);
   const world = clock.finish();

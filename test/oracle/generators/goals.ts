@@ -54,10 +54,10 @@ export function aggregate(words: Vocabulary, key: string, bound: Bound, setting:
     const [one, two] = [`${raw}a`, `${raw}b`];
     const text = dice.oneOf(
       [5, () => of('count', result)],
-      [8, () => of(`${dice.pick(['sum', 'min', 'max', 'count_distinct', 'first', 'last'])}(${x})`, result)],
+      [10, () => of(`${dice.pick(['sum', 'min', 'max', 'count_distinct', 'first', 'last'])}(${x})`, result)],
       [1, () => of(`sum(${x} * 2 + 1)`, result)],
       [2, () => of(`percentile(${dice.pick([50, 0, 25, 75, 100])}, ${x})`, result)],
-      [3, () => `${of(`${dice.pick(['avg', 'stddev'])}(${x})`, raw)}, ${result} is round(${raw} * 4)`],
+      [5, () => `${of(`${dice.pick(['avg', 'stddev', 'stddev'])}(${x})`, raw)}, ${result} is round(${raw} * 4)`],
       [2, () => ((kind) => of(`${kind}(${x} mod 2, ${x})`, `${kind}(_, ${result})`))(dice.pick(['max', 'min']))],
       [2, () => `${of(`${dice.pick(['list', 'set'])}(${x})`, raw)}, length(${raw}, ${result})`],
       [
@@ -98,7 +98,7 @@ function goal(words: Vocabulary, bound: Bound, setting: Setting): Phrase {
       [1, () => computed((n) => `findall(F${n}, stock(${words.key(bound)}, F${n}), L${n}), length(L${n}, ${n})`)],
       [setting.afterPattern ? 1 : 0, () => computed((result) => `now(${result})`)],
       [
-        setting.mayFault && bound.values.length > 0 ? 1 : 0,
+        setting.mayFault && bound.values.length > 0 ? 4 : 0,
         () => computed((result) => `${result} is 3 // ${dice.pick(bound.values)}`),
       ],
     ),

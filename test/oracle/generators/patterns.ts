@@ -11,7 +11,7 @@ export interface Demand {
 
 export const FREE: Demand = { seen: NOTHING };
 
-const ALLEN = ['during', 'overlaps', 'meets', 'starts', 'finishes', 'equals'];
+export const ALLEN = ['during', 'overlaps', 'meets', 'starts', 'finishes', 'equals'];
 
 const bracketed = (text: string) => (/^\w+(\([\w, ()]*\))?$/.test(text) && !/\) /.test(text) ? text : `(${text})`);
 
@@ -58,14 +58,14 @@ function simple(words: Vocabulary, demand: Demand): Phrase {
 }
 
 /** The N of a `no` or the Q of an `until`: it binds nothing, and takes K from around it if that is bound. */
-export function absent(words: Vocabulary, bound: Bound): string {
+export function absent(words: Vocabulary, bound: Bound, readable = bound): string {
   const { dice } = words;
   return dice.part('absent', () => {
     const demand: Demand = { seen: NOTHING, key: bound.keys.includes('K') && !dice.chance(15) ? 'K' : '_' };
     const one = () => simple(words, demand).text;
     function tested(): string {
       const event = simple(words, demand);
-      return `(${event.text} where (${test(words, union(event.bound, bound), {}, 0)}))`;
+      return `(${event.text} where (${test(words, union(event.bound, readable), {}, 0)}))`;
     }
     return dice.oneOf(
       [12, one],
@@ -144,7 +144,10 @@ function composite(words: Vocabulary, depth: number, demand: Demand): Phrase {
   }
   function lookback(): Phrase {
     const right = part();
-    return { ...right, text: `no ${absent(words, keysOf(right.bound))} for ${words.duration()} seq ${operand(right)}` };
+    return {
+      ...right,
+      text: `no ${absent(words, right.bound, NOTHING)} for ${words.duration()} seq ${operand(right)}`,
+    };
   }
   function throughout(): Phrase {
     const context = occurrence(words, dice.pick(fluents), { ...demand, seen: NOTHING });
@@ -152,10 +155,19 @@ function composite(words: Vocabulary, depth: number, demand: Demand): Phrase {
   }
   const context = () => occurrence(words, dice.pick(fluents), { ...demand, seen: NOTHING });
   const event = () => occurrence(words, words.event(), demand);
+  /** Allen's relations seldom hold between points. */
+  function lasting(): Phrase {
+    const first = event();
+    return dice.oneOf(
+      [1, () => first],
+      [1, () => suffixed(() => `seq after(${dice.pick([2, 3, 5])})`, first)],
+      [2, () => joined(first, 'seq', event())],
+    );
+  }
   const contextual = fluents.length > 0 ? 1 : 0;
   return dice.oneOf(
-    [18, sequence],
-    [8, () => perhapsWhere(joined(part(), 'and', second()))],
+    [24, sequence],
+    [10, () => perhapsWhere(joined(part(), 'and', second()))],
     [8, () => suffixed(() => `within ${words.duration()}`)],
     [2, () => ((inner) => suffixed(() => `within ${duration(words, inner.bound)}`, inner))(part())],
     [5, () => where()],
@@ -166,11 +178,12 @@ function composite(words: Vocabulary, depth: number, demand: Demand): Phrase {
     [3, () => alternatives((parts) => parts.join(' or '), 2)],
     [2, eitherValue],
     [2, () => alternatives((parts) => `any(${dice.pick([2, 2, 1, 3])}, [${parts.join(', ')}])`, 3)],
-    [8, () => joined(part(), dice.pick(ALLEN), second())],
+    [3, () => joined(part(), dice.pick(ALLEN), second())],
+    [9, () => joined(lasting(), dice.pick(ALLEN), lasting())],
     [3, () => joined(second(), 'causes', event())],
     [2, timed],
-    [14 * contextual, () => joined(part(), 'inside', context())],
-    [3 * contextual, throughout],
+    [18 * contextual, () => joined(part(), 'inside', context())],
+    [5 * contextual, throughout],
   );
 }
 

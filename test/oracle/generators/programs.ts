@@ -1,7 +1,7 @@
 // Program text over the whole grammar, valid by construction.
 import type fc from 'fast-check';
 import { type Dice, Rolled } from './dice.ts';
-import { cascade, reactionRules } from './reactions.ts';
+import { cascade, contention, reactionRules } from './reactions.ts';
 import {
   closure,
   conditionRules,
@@ -10,6 +10,7 @@ import {
   fluentCycle,
   fluentRules,
   iteration,
+  relations,
   windowCycle,
 } from './rules.ts';
 import { DECLARATIONS, Vocabulary } from './vocabulary.ts';
@@ -48,16 +49,18 @@ function definition(words: Vocabulary, slot: number, transactions: boolean): str
   const [early, acting] = [slot < 2 ? 1 : 0, transactions ? 1 : 0];
   words.startClause();
   return dice.oneOf(
-    [slot === 0 ? 1 : 12, () => []],
+    [slot === 0 ? 1 : 8, () => []],
     [24, family('e', eventRules)],
     [8 + 20 * early, family('s', fluentRules)],
     [2, family('e', iteration)],
+    [3, () => relations(words, `e${slot}`)],
     [1, family('e', windowCycle)],
     [1, family('s', fluentCycle)],
     [1 + 3 * early, family('p', closure)],
     [1 + 4 * early, family('p', conditionRules)],
     [18 * acting, family('r', reactionRules)],
     [10 * acting, () => constraint(words, `n${slot}`)],
+    [6 * acting, () => contention(words, `r${slot}`)],
     [acting, () => cascade(words, `r${slot}`)],
   );
 }

@@ -1,7 +1,18 @@
 // Text of reactions and actions.
 import { goals, test } from './goals.ts';
 import { FREE, occurrence, options, pattern, policy } from './patterns.ts';
-import { type Bound, FLAG, LINK, type Name, named, type Phrase, STOCK, union, type Vocabulary } from './vocabulary.ts';
+import {
+  type Bound,
+  FLAG,
+  LINK,
+  type Name,
+  named,
+  type Phrase,
+  REQUEST,
+  STOCK,
+  union,
+  type Vocabulary,
+} from './vocabulary.ts';
 
 /** What a reaction's steps may call and emit. */
 interface Means {
@@ -119,5 +130,31 @@ export function cascade(words: Vocabulary, name: string): string[] {
   return [
     `reaction ${name} :- on ${words.input().write(['K', 'N'])} do emit(${name}ping(K, N))${rescue}.`,
     `reaction ${name}again :- on ${name}ping(K, N)${guard} do M is N + 1${extra}, emit(${name}ping(K, M)).`,
+  ];
+}
+
+/** Reactions that compete for the same few facts under a constraint, so that order and backtracking decide. */
+export function contention(words: Vocabulary, name: string): string[] {
+  const { dice } = words;
+  const on = `on ${dice.pick([REQUEST, words.event()]).write(['K', 'V'])}`;
+  const update = () =>
+    `retract(stock(J, W)), N is ${dice.pick(['W + 1', 'W * 2', 'W + V', 'W // V'])}, M is N mod 4, assert(stock(J, M))`;
+  const body = () =>
+    dice.oneOf(
+      [3, () => `do ${update()}`],
+      [1, () => `do (assert(flag(K)) ; ${update()})`],
+      [1, () => `if stock(J, W), \\+ flag(K) do assert(flag(K)), send(out, note(J, W))`],
+      [1, () => `if flag(J) do retract(flag(J))`],
+    );
+  const rescue = () => dice.pick(['', '', ' on_failure retractall(flag(_))', ' on_failure assert(flag(K))']);
+  const nested = dice.chance(40);
+  const trigger = nested ? `on ${name}m(K, V)` : on;
+  const rival = () =>
+    `reaction ${name}rival${dice.pick(['', '', ' with priority(1)'])} :- ${trigger} ${body()}${rescue()}.`;
+  return [
+    ...(nested ? [`reaction ${name}first :- ${on} do (emit(${name}m(K, V)) ; send(log, note(K, V))).`] : []),
+    `reaction ${name} :- ${trigger} ${body()}${rescue()}.`,
+    ...(dice.chance(50) ? [rival()] : []),
+    `never ${name}bad(K) :- ${dice.pick(['stock(K, 3)', 'stock(K, 0)', 'flag(K), stock(K, 2)', 'r(K, V), stock(K, V)'])}.`,
   ];
 }

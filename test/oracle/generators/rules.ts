@@ -1,6 +1,6 @@
 // Text of event rules, fluents, conditions and constraints. Each function adds what it defines to the vocabulary.
 import { aggregate, followed, test } from './goals.ts';
-import { absent, duration, FREE, occurrence, options, pattern, policy } from './patterns.ts';
+import { absent, ALLEN, duration, FREE, occurrence, options, pattern, policy } from './patterns.ts';
 import { EDGE, FLAG, LINK, type Name, named, NOTHING, type Phrase, type Sorts, STOCK } from './vocabulary.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
@@ -41,6 +41,12 @@ export function iteration(words: Vocabulary, name: string): string[] {
   ];
   words.events.push(named(name, 'kv'));
   return rules;
+}
+
+/** Each of Allen's relations between the same two patterns, since any one of them seldom holds. */
+export function relations(words: Vocabulary, name: string): string[] {
+  const [p, q] = [1, 2].map(() => pattern(words, 1, { seen: NOTHING, key: '_' }).text);
+  return ALLEN.map((relation) => `event ${name}${relation} :- (${p}) ${relation} (${q}).`);
 }
 
 /** Two event types in a cycle that a window closes. */

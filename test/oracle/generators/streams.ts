@@ -19,7 +19,7 @@ const row = fc.record({
 });
 
 const timed = fc.record({
-  rows: fc.array(row, { minLength: 1, maxLength: 24, size: 'max' }),
+  rows: fc.array(row, { minLength: 1, maxLength: 30, size: 'max' }),
   origin: among(0, 7, BEFORE_A_MINUTE, BEFORE_A_MINUTE),
   rest: among(0, 3, 10, 25),
 });
