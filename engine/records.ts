@@ -54,6 +54,7 @@ export interface RefusedRecord extends Occurrence {
 
 export interface ViolationRecord extends Occurrence {
   kind: 'violation';
+  detail: string;
 }
 
 export interface RetractedRecord {

@@ -1,0 +1,113 @@
+// `from P until Q lasting D`, and `weekly`: the fluent goals that events and the clock turn on and off.
+import type { GoalOf } from '../../kb/program.ts';
+import { Var } from '../../logic/term.ts';
+import { arrayOf, type Code, objectOf } from '../codegen/code.ts';
+import { jsOf, local, named } from '../codegen/operand.ts';
+import { evaluate } from '../goals/arithmetic.ts';
+import { isDirect } from '../patterns/correlation.ts';
+import { surroundingsOf } from '../patterns/pattern.ts';
+import type { Anchor, PatternRule } from '../patterns/surroundings.ts';
+import type { Plan } from '../plan.ts';
+import { PHASES } from '../runtime/clock.ts';
+import type { Derived } from '../stores/derived.ts';
+
+/** `columns` are the span's keys, in the order of the relation's columns. */
+export function planSpan(span: GoalOf<'span'>, rule: PatternRule, relation: Derived, columns: readonly Var[]): void {
+  const { from, until, lasting, place } = span;
+  const { table } = relation;
+  const around = surroundingsOf(rule);
+
+  const expiry = (code: Code): string =>
+    code.value(span, 'lasting', () => {
+      const ring = code.function('expire', ['S', 'row'], () => relation.turnOff(code, 'row'));
+      const isWanted = '(S, row, due) => row.holds && row.until === due';
+      return objectOf({ phase: String(PHASES.expiry), isDeadline: 'true', isWanted, ring, discard: '() => {}' });
+    });
+  if (lasting !== undefined) relation.keep({ until: '0' });
+
+  if (until !== undefined) {
+    // Noting where P last matched makes the order of P and Q within one position immaterial.
+    relation.keep({ renewed: '0' });
+    const partner = openSpans(relation, columns);
+    if (!isDirect(until, { ...around, partner })) relation.keep({ serial: 'S.stamp++' });
+    around.compile(until, { ...around, partner }, ({ scope }) => {
+      const row = scope.js(partner.row);
+      scope.code.if(`${row}.holds && ${row}.renewed !== S.position`, () => relation.turnOff(scope.code, row));
+    });
+  }
+
+  around.compile(from, around, ({ scope }) => {
+    const { code } = scope;
+    const open = (): string => {
+      const row = relation.obtain(code, scope.values(columns));
+      if (until !== undefined) code.line(`${row}.renewed = S.position;`);
+      code.if(`!${row}.holds`, () => relation.turnOn(code, row, { place, members: arrayOf(scope.known.reasons) }));
+      return row;
+    };
+    if (lasting === undefined) return void open();
+    evaluate(scope, span, lasting, (length) => {
+      const row = open();
+      const delay =
+        length.kind === 'constant'
+          ? Math.max(0, Math.floor(length.term as number))
+          : `Math.max(0, Math.floor(Number(${jsOf(code, length)})))`;
+      table.assign(code, row, 'until', `S.now + ${delay}`);
+      rule.plan.layout.setTimer(code, PHASES.expiry, length, expiry(code), row);
+    });
+  });
+}
+
+function openSpans({ table }: Derived, columns: readonly Var[]): Anchor {
+  const [row, id] = [new Var('Span'), new Var('SpanNumber')];
+  return {
+    row,
+    id,
+    variables: new Set(columns),
+    counts: false,
+    carries: [],
+    isAlive: (span) => `${span}.holds`,
+    join(match, next) {
+      const { scope } = match;
+      const { code } = scope;
+      table.scan(
+        code,
+        columns.map((column) => scope.valueOf(column)),
+        {},
+        (span, values) => {
+          next({
+            ...match,
+            scope: scope.bind([...columns, row, id], [...values, named(code, span), local(code, `${span}.serial`)]),
+          });
+        },
+      );
+    },
+  };
+}
+
+export function planWeekly(weekly: GoalOf<'weekly'>, plan: Plan, relation: Derived): void {
+  plan.onStart.push((code) => {
+    const alarm = code.value(weekly, 'weekly', () =>
+      objectOf({
+        phase: String(PHASES.weekly),
+        isDeadline: 'false',
+        isWanted: '() => true',
+        ring: update(),
+        discard: '() => {}',
+      }),
+    );
+    function update(): string {
+      return code.shared(weekly, 'follow', ['S'], () => {
+        code.line(`const { holds, until } = ${code.constant(plan.calendar)}.weekly(${code.constant(weekly)}, S.time);`);
+        code.line(`S.clock.set(until - S.origin, ${alarm}, undefined);`);
+        code.block('if (holds)', () => {
+          const row = relation.obtain(code, []);
+          code.if(`!${row}.holds`, () => relation.turnOn(code, row, { place: weekly.place, members: 'undefined' }));
+        });
+        code.block('else', () =>
+          relation.table.scan(code, [], {}, (row) => code.if(`${row}.holds`, () => relation.turnOff(code, row))),
+        );
+      });
+    }
+    code.line(`${update()}(S);`);
+  });
+}

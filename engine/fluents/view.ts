@@ -1,0 +1,169 @@
+// Keeps the solutions of one clause up to date.
+//
+// A change to anything that the body reads gives the values of some of its variables. The body is solved again with
+// those as hints, and the solutions are compared with the stored ones that have the same values. So the work follows
+// the change, and one mechanism serves joins, negation, aggregates and helpers alike.
+import { boundAfter } from '../../kb/modes.ts';
+import type { Clause, Goal } from '../../kb/program.ts';
+import { ownGoalsIn, variablesIn } from '../../kb/walk.ts';
+import { type Var, variablesOf } from '../../logic/term.ts';
+import { arrayOf, Code } from '../codegen/code.ts';
+import { jsOf, local, named, type Operand } from '../codegen/operand.ts';
+import { isAnonymous, type Next, type Scope, type Setting } from '../codegen/scope.ts';
+import { consult, lookupArguments } from '../goals/control.ts';
+import { newScope } from '../goals/goal.ts';
+
+import type { Plan } from '../plan.ts';
+import { Relation } from '../stores/relation.ts';
+import type { Solutions } from './solutions.ts';
+import { type Trigger, triggersOf } from './triggers.ts';
+
+export interface ViewOptions {
+  readonly clause: Clause;
+  readonly setting: Partial<Setting>;
+  /** What tells one stored solution from another. */
+  readonly columns: readonly Var[];
+  readonly solutions: Solutions;
+  /** Writes the putting off of a check until its turn. */
+  readonly schedule: (task: string, a: string, b: string) => string;
+  /** Whether a check that cannot fault may be made at once, even if what it reads is still changing. */
+  readonly mayHurry: boolean;
+}
+
+/** The named variables that every solution of a body binds. */
+export function namedOutputs({ program }: Plan, body: Goal): Var[] {
+  const bound = boundAfter(program, body, new Set())!;
+  return variablesIn(body).filter((variable) => bound.has(variable) && !isAnonymous(variable));
+}
+
+const conjunctsOf = (goal: Goal): readonly Goal[] => (goal.kind === 'and' ? goal.goals.flatMap(conjunctsOf) : [goal]);
+
+const isEquality = (goal: Goal): boolean => goal.kind === 'builtin' && ['==', '\\==', '\\='].includes(goal.name);
+
+export class View {
+  readonly #plan: Plan;
+  readonly #options: ViewOptions;
+  readonly #hurries: boolean;
+
+  constructor(plan: Plan, options: ViewOptions) {
+    this.#plan = plan;
+    this.#options = options;
+    const { body } = options.clause;
+    const scope = this.#scope(new Code());
+    const isStored = (goal: Goal): boolean =>
+      goal.kind === 'span' || goal.kind === 'weekly' || lookupArguments(goal, scope) !== undefined;
+    const cannotFault = (goal: Goal): boolean =>
+      ['and', 'or', 'not', 'unify'].includes(goal.kind) || isEquality(goal) || isStored(goal);
+    this.#hurries = options.mayHurry && ownGoalsIn(body).every(cannotFault);
+    for (const trigger of triggersOf(body, scope)) this.#subscribe(trigger, scope);
+    const needsATuple = (goal: Goal): boolean =>
+      goal.kind === 'window' || (isStored(goal) && (goal.kind !== 'call' || plan.relations.has(goal.predicate)));
+    // Any other body gets its first solutions through its triggers.
+    if (!conjunctsOf(body).some(needsATuple)) plan.setUp.push((code) => this.#checkLater(code, [], []));
+  }
+
+  #scope(code: Code): Scope {
+    return newScope(this.#plan, code, {
+      ordered: false,
+      upkeep: true,
+      joins: this.#options.clause.joins,
+      ...this.#options.setting,
+    });
+  }
+
+  #subscribe({ source, args, neighbours }: Trigger, planning: Scope): void {
+    const { columns } = this.#options;
+    const path = this.#pathToColumns(variablesOf(args), neighbours, planning);
+    const told = variablesOf([...args, ...path.flatMap((goal) => variablesIn(goal))]);
+    const hinted = columns.filter((column) => told.includes(column));
+    const hintsOf = (scope: Scope): Operand[] => hinted.map((column) => scope.expected(column)!);
+    const onChange = (code: Code, values: Operand[], next: Next): void =>
+      this.#scope(code).under({ component: undefined, explains: false }).matchAll(args, values, next);
+
+    const write = (code: Code, values: Operand[]): void => {
+      onChange(code, values, (changed) => {
+        const follow = (index: number, scope: Scope): void => {
+          if (index < path.length) return consult(path[index]!, scope, (further) => follow(index + 1, further));
+          if (path.length === 0 && this.#hurries && source instanceof Relation)
+            return this.#check(code, hinted, hintsOf(scope));
+          this.#ifPossible(hinted, hintsOf(scope), code, () => {
+            if (path.length > 0 || hinted.length === 0 || !(source instanceof Relation))
+              return this.#checkLater(code, hinted, hintsOf(scope));
+            // The row is passed, rather than its values, as it knows their cells.
+            const task = code.shared(write, 'recheck', ['S', 'row'], () => {
+              onChange(code, source.table.valuesOf(code, 'row'), (again) => this.#check(code, hinted, hintsOf(again)));
+            });
+            code.line(this.#options.schedule(task, 'row', 'undefined'));
+          });
+        };
+        follow(0, changed);
+      });
+    };
+    if (path.length === 0 || !(source instanceof Relation)) return source.changes.subscribe({ args, write });
+    // The path may lead through the changed tuple itself, so it is followed while that is there.
+    source.changes.subscribe({ args, write: (code, values) => code.if('sign > 0', () => write(code, values)) });
+    source.departures.subscribe({ args, write });
+  }
+
+  /** For a change that tells no column's value, the lookups that lead from it to one, if any do. */
+  #pathToColumns(told: readonly Var[], neighbours: readonly Goal[], scope: Scope): Goal[] {
+    const known = new Set(told);
+    const path: Goal[] = [];
+    while (!this.#options.columns.some((column) => known.has(column))) {
+      const step = neighbours.find(
+        (goal) =>
+          !path.includes(goal) && variablesOf(lookupArguments(goal, scope)!).some((variable) => known.has(variable)),
+      );
+      if (step === undefined) return [];
+      path.push(step);
+      for (const variable of variablesIn(step)) if (!isAnonymous(variable)) known.add(variable);
+    }
+    return path;
+  }
+
+  /** Skips a change whose values fail one of the body's own tests: no solution has them, before or after. */
+  #ifPossible(hinted: readonly Var[], values: readonly Operand[], code: Code, go: () => void): void {
+    const { clause } = this.#options;
+    const isTest = (goal: Goal): boolean =>
+      goal.kind === 'compare' ||
+      isEquality(goal) ||
+      (goal.kind === 'call' && this.#plan.program.predicates.get(goal.predicate)!.kind === 'facts');
+    const goals = conjunctsOf(clause.body).filter(
+      (goal) => isTest(goal) && variablesIn(goal).every((variable) => hinted.includes(variable)),
+    );
+    if (goals.length === 0) return go();
+    const possible = code.let('possible', 'false');
+    const scope = this.#scope(code).under({ hushed: true, explains: false }).bind(hinted, values);
+    scope.solve({ kind: 'and', goals, place: clause.place }, () => code.line(`${possible} = true;`));
+    code.if(`${possible} || S.hushed !== undefined`, () => {
+      code.line('S.hushed = undefined;');
+      go();
+    });
+  }
+
+  #checkLater(code: Code, hinted: readonly Var[], values: readonly Operand[]): void {
+    const isPacked = hinted.length > 2;
+    const task = code.shared(this, `recheck ${hinted.map(({ id }) => id).join()}`, ['S', 'a', 'b'], () => {
+      this.#check(
+        code,
+        hinted,
+        hinted.map((_, index) => (isPacked ? local(code, `a[${index}]`) : named(code, index === 0 ? 'a' : 'b'))),
+      );
+    });
+    const given = values.map((value) => jsOf(code, value));
+    const [a = 'undefined', b = 'undefined'] = isPacked ? [arrayOf(given)] : given;
+    code.line(this.#options.schedule(task, a, b));
+  }
+
+  #check(code: Code, hinted: readonly Var[], values: readonly Operand[]): void {
+    const { clause, columns, solutions } = this.#options;
+    const scope = this.#scope(code).hint(hinted, values);
+    const stamp = code.const('stamp', 'S.stamp++');
+    scope.solve(clause.body, (solved) => solutions.found(solved, solved.values(columns), stamp));
+    solutions.dropOthers(
+      code,
+      columns.map((column) => scope.expected(column)),
+      stamp,
+    );
+  }
+}

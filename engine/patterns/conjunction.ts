@@ -1,0 +1,111 @@
+// Operators whose sides may come in either order: `and`, `any`, Allen's relations and `causes`.
+import type { AllenRelation, Pattern, PatternOf, Program } from '../../kb/program.ts';
+import { patternsIn, subpatterns } from '../../kb/walk.ts';
+import { allOf, arrayOf } from '../codegen/code.ts';
+import { causes, shareNoEvent } from '../runtime/reason.ts';
+import { Partners } from './partners.ts';
+import { Choice, fits, isOneEvent, needsSorting, usesUp, type Where } from './policy.ts';
+import { boundIn, earlier, type OnMatch, spanning, startOf, type Surroundings } from './surroundings.ts';
+
+interface Interval {
+  readonly start: string;
+  readonly end: string;
+  readonly why: string;
+}
+
+const ALLEN: Record<AllenRelation, (p: Interval, q: Interval) => string> = {
+  during: (p, q) => `${q.start} < ${p.start} && ${p.end} < ${q.end}`,
+  overlaps: (p, q) => `${p.start} < ${q.start} && ${q.start} < ${p.end} && ${p.end} < ${q.end}`,
+  meets: (p, q) => `${p.end} === ${q.start}`,
+  starts: (p, q) => `${p.start} === ${q.start} && ${p.end} < ${q.end}`,
+  finishes: (p, q) => `${p.end} === ${q.end} && ${q.start} < ${p.start}`,
+  equals: (p, q) => `${p.start} === ${q.start} && ${p.end} === ${q.end}`,
+};
+
+function sourcesOf(pattern: Pattern): string[] {
+  return patternsIn(pattern).flatMap((part) => {
+    if (part.kind === 'event') return [part.event];
+    if (part.kind === 'began' || part.kind === 'ended') return [`${part.kind} ${part.fluent}`];
+    return part.kind === 'every' || part.kind === 'cron' ? [part.kind] : [];
+  });
+}
+
+/** How two sides that one event could serve both of are kept from sharing it. */
+function separation(program: Program, left: Pattern, right: Pattern): 'by position' | 'by provenance' | undefined {
+  const shared = sourcesOf(left).find((source) => sourcesOf(right).includes(source));
+  if (shared === undefined) return undefined;
+  // A position has at most one event of a type that no rule derives.
+  return isOneEvent(left) && isOneEvent(right) && program.events.get(shared)?.rules.length === 0
+    ? 'by position'
+    : 'by provenance';
+}
+
+/** Whether matching this operator needs to know which events a match is made of. */
+export function needsProvenance(program: Program, pattern: Pattern): boolean {
+  if (pattern.kind === 'any') return needsProvenanceAnywhere(program, spelledOut(pattern));
+  if (pattern.kind !== 'and' && pattern.kind !== 'relation') return false;
+  return (
+    (pattern.kind === 'relation' && pattern.relation === 'causes') ||
+    separation(program, pattern.left, pattern.right) === 'by provenance'
+  );
+}
+
+const needsProvenanceAnywhere = (program: Program, pattern: Pattern): boolean =>
+  needsProvenance(program, pattern) || subpatterns(pattern).some((part) => needsProvenanceAnywhere(program, part));
+
+/** `any` as the `or` of each choice of its patterns. */
+export function spelledOut({ count, patterns, place }: PatternOf<'any'>): Pattern {
+  const choices = (wanted: number, from: readonly Pattern[]): Pattern[][] =>
+    wanted === 0
+      ? [[]]
+      : from.flatMap((first, index) => choices(wanted - 1, from.slice(index + 1)).map((rest) => [first, ...rest]));
+  return choices(count, patterns)
+    .map((chosen) => chosen.reduce((left, right): Pattern => ({ kind: 'and', left, right, policy: 'all', place })))
+    .reduce((left, right): Pattern => ({ kind: 'or', left, right, place }));
+}
+
+export function conjunction(
+  pattern: PatternOf<'and' | 'relation'>,
+  tests: readonly Where[],
+  around: Surroundings,
+  next: OnMatch,
+): void {
+  const policy = pattern.kind === 'and' ? pattern.policy : 'all';
+  const relation = pattern.kind === 'relation' ? pattern.relation : undefined;
+  const sides = [pattern.left, pattern.right];
+  // In a relation the right side never ends before the left, and in some the left never ends before the right.
+  const fleeting = [relation === 'finishes' || relation === 'equals', relation !== undefined];
+  const waiting = sides.map(
+    (side, index) =>
+      new Partners(around, boundIn(side, around), {
+        needsSorting: needsSorting(policy, side),
+        isFleeting: fleeting[index],
+      }),
+  );
+  const apart = relation === 'causes' ? undefined : separation(around.rule.plan.program, pattern.left, pattern.right);
+  sides.forEach((side, index) => {
+    const others = waiting[1 - index]!;
+    around.compile(side, around, (match) => {
+      const { code, known } = match.scope;
+      const choice = new Choice(code, policy);
+      others.each(match.scope, choice.order, (row, joined, stop) => {
+        const own: Interval = { start: match.start.time, end: 'S.now', why: arrayOf(known.reasons) };
+        const other: Interval = { start: `${row}.start`, end: `${row}.end`, why: `${row}.why` };
+        const [p, q] = index === 0 ? [own, other] : [other, own];
+        const related =
+          relation === undefined || (relation === 'causes' ? code.call(causes, p.why, q.why) : ALLEN[relation](p, q));
+        const distinct =
+          apart === undefined ||
+          (apart === 'by position' ? `${row}.endPosition !== S.position` : code.call(shareNoEvent, p.why, q.why));
+        code.if(allOf([related, distinct]), () => {
+          choice.offer(others, row, stop, () => {
+            fits(around, tests, spanning(joined, earlier(code, startOf(row), match.start)), (whole) =>
+              choice.accept(row, () => next(whole)),
+            );
+          });
+        });
+      });
+      code.if(!usesUp(policy) || `${choice.first} === null`, () => waiting[index]!.store(match));
+    });
+  });
+}

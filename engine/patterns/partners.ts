@@ -1,0 +1,127 @@
+// The matches of one side of an operator that wait for the other. They are in order of end, and then of start.
+import type { Var } from '../../logic/term.ts';
+import { arrayOf, type Exit } from '../codegen/code.ts';
+import { local, type Operand } from '../codegen/operand.ts';
+import { isAnonymous, type Scope } from '../codegen/scope.ts';
+import { type ScanOptions, Table } from '../stores/table.ts';
+import { type Anchor, anchorsOf, inTime, isBefore, type Match, startOf, type Surroundings } from './surroundings.ts';
+
+export interface PartnerOptions {
+  /** Whether others point to its rows, and so need to know when one is gone. */
+  readonly isAnchor?: boolean;
+  /** Whether matches of one position can arrive in another order than by start, and a policy can tell. */
+  readonly needsSorting?: boolean;
+  /** A partner is of use only in the millisecond that it ends in. */
+  readonly isFleeting?: boolean;
+  /** Something else removes each partner in good time. */
+  readonly isTimed?: boolean;
+}
+
+export class Partners {
+  readonly table: Table;
+  /** What a partner binds. */
+  readonly variables: readonly Var[];
+  readonly anchors: readonly Anchor[];
+  readonly #columns: readonly Var[];
+  readonly #around: Surroundings;
+  readonly #options: PartnerOptions;
+
+  constructor(around: Surroundings, bound: Iterable<Var>, options: PartnerOptions = {}) {
+    const { plan, owner, parameters, exhaustive } = around.rule;
+    this.#around = around;
+    this.#options = options;
+    this.anchors = anchorsOf(around);
+    this.variables = [...bound].filter(
+      (variable) => !parameters.includes(variable) && (exhaustive || !isAnonymous(variable)),
+    );
+    this.#columns = [...this.variables, ...this.anchors.map(({ id }) => id)];
+    const expires = !options.isTimed && this.#reasonsToExpire('row').length > 0;
+    this.table = new Table(plan.layout, {
+      width: this.#columns.length,
+      owner,
+      tracksLife: options.isAnchor,
+      expired: expires ? (row) => this.#reasonsToExpire(row).join(' || ') : undefined,
+    });
+  }
+
+  /** A test that a row could still take part in a match, if it has not been removed. */
+  isCurrent(row: string): string {
+    return `!(${this.#reasonsToExpire(row).join(' || ') || 'false'})`;
+  }
+
+  store({ scope, start }: Match, fields: Readonly<Record<string, string>> = {}, then?: (row: string) => void): void {
+    const { code, plan } = scope;
+    inTime(this.#around, scope, start, (limit) => {
+      const content: Record<string, string> = {
+        start: start.time,
+        startPosition: start.position,
+        end: 'S.now',
+        endPosition: 'S.position',
+        ...fields,
+      };
+      if (this.#around.bounds.length > 0) content.limit = limit ?? 'Infinity';
+      if (this.#options.isAnchor) content.serial = 'S.stamp++';
+      if (plan.features.traced) content.why = arrayOf(scope.known.reasons);
+      this.anchors.forEach((anchor, index) => (content[`anchor${index}`] = scope.js(anchor.row)));
+      const later = this.#options.needsSorting ? this.#startingLater(scope, start) : undefined;
+      const row = this.table.insert(code, scope.values(this.#columns), content);
+      then?.(row);
+      if (later === undefined) return;
+      code.block(`for (const moved of ${later})`, () => {
+        this.table.remove(code, 'moved');
+        this.table.insert(
+          code,
+          this.table.valuesOf(code, 'moved'),
+          Object.fromEntries(Object.keys(content).map((field) => [field, `moved.${field}`])),
+        );
+      });
+    });
+  }
+
+  /** Visits the partners that unify with what a scope knows, with their variables bound and their reasons first. */
+  each(scope: Scope, order: ScanOptions['order'], visit: (row: string, joined: Scope, stop: Exit) => void): void {
+    this.table.scan(scope.code, this.keyOf(scope), { order }, (row, values, stop) =>
+      visit(row, this.restore(scope, row, values), stop),
+    );
+  }
+
+  /** The values to look partners up by. An anchor's number stands for all its variables. */
+  keyOf(scope: Scope): (Operand | undefined)[] {
+    const known = this.anchors.filter(({ id }) => scope.valueOf(id) !== undefined);
+    const isImplied = (variable: Var): boolean =>
+      known.some(({ variables, carries }) => variables.has(variable) || carries.some(({ id }) => id === variable));
+    return this.#columns.map((variable) => (isImplied(variable) ? undefined : scope.valueOf(variable)));
+  }
+
+  restore(scope: Scope, row: string, values = this.table.valuesOf(scope.code, row)): Scope {
+    const { code, plan } = scope;
+    const rows = this.anchors.map((_, index) => local(code, `${row}.anchor${index}`));
+    const kept = this.#columns.map((variable, column) => scope.valueOf(variable) ?? values[column]!);
+    const restored = scope.bind(this.#columns, kept).bind(
+      this.anchors.map((anchor) => anchor.row),
+      rows,
+    );
+    return plan.features.traced ? restored.knowing({ reasons: [`${row}.why`, ...scope.known.reasons] }) : restored;
+  }
+
+  #reasonsToExpire(row: string): string[] {
+    return [
+      ...(this.#around.bounds.length > 0 ? [`S.now > ${row}.limit`] : []),
+      ...(this.#options.isFleeting ? [`S.now > ${row}.end`] : []),
+      ...this.anchors.map((anchor, index) => `!(${anchor.isAlive(`${row}.anchor${index}`)})`),
+    ];
+  }
+
+  /** The partners of the present position that belong after one with this start. */
+  #startingLater({ code }: Scope, start: Match['start']): string {
+    const later = code.const('later', '[]');
+    const startingAt = (row: string): string => `${row}.endPosition === S.position && ${isBefore(start, startOf(row))}`;
+    this.table.scan(
+      code,
+      this.#columns.map(() => undefined),
+      { startingAt },
+      (row) => code.line(`${later}.push(${row});`),
+    );
+    return later;
+  }
+}

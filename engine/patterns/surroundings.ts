@@ -1,0 +1,123 @@
+// A pattern is compiled from its leaves up: each leaf subscribes to its events, and each operator wraps what its
+// parent does with a match. A match always ends at the present position, so only its start is carried.
+import { boundByMatch } from '../../kb/modes.ts';
+import type { Pattern } from '../../kb/program.ts';
+import type { Place } from '../../logic/source.ts';
+import type { Term, Var } from '../../logic/term.ts';
+import type { Code } from '../codegen/code.ts';
+import { jsOf } from '../codegen/operand.ts';
+import type { Moment, Scope } from '../codegen/scope.ts';
+import { evaluate } from '../goals/arithmetic.ts';
+import type { Plan } from '../plan.ts';
+import type { Family } from '../stores/channel.ts';
+import type { Owner } from '../stores/layout.ts';
+
+export interface Match {
+  readonly scope: Scope;
+  readonly start: Moment;
+  /** Where it counts as starting, right of a `seq`. */
+  readonly follows: Moment;
+}
+
+export type OnMatch = (match: Match) => void;
+
+/** The clause that a pattern belongs to. */
+export interface PatternRule {
+  readonly plan: Plan;
+  readonly owner: Owner;
+  readonly family: Family | undefined;
+  /** Variables that have their values everywhere: a family's constants. */
+  readonly parameters: readonly Var[];
+  readonly rank: number;
+  /** Whether its events wait for its rank, as it needs what else the round derives. */
+  readonly waits: boolean;
+  readonly joins: ReadonlySet<Var>;
+  /** Whether matches that differ only in `_` are told apart. */
+  readonly exhaustive: boolean;
+  enter(code: Code): Scope;
+}
+
+/** Something that a part of a pattern is matched for separately: a lifetime of a context, or a waiting partner. */
+export interface Anchor {
+  /** Stand-ins for its row and for its serial number, which scopes carry like variables. */
+  readonly row: Var;
+  readonly id: Var;
+  /** What joining with it binds. */
+  readonly variables: ReadonlySet<Var>;
+  /** Whether a `times` counts for it alone. */
+  readonly counts: boolean;
+  /** The other anchors that come with it. */
+  readonly carries: readonly Anchor[];
+  /** Goes on with each that fits the match. */
+  join(match: Match, next: OnMatch): void;
+  isAlive(row: string): string;
+}
+
+export interface Surroundings {
+  readonly rule: PatternRule;
+  readonly compile: (pattern: Pattern, around: Surroundings, next: OnMatch) => void;
+  /** The `within`s around it. */
+  readonly bounds: readonly { readonly duration: Term; readonly place: Place }[];
+  readonly lifetimes: readonly Anchor[];
+  /** The left side that this has still to be joined with. */
+  readonly partner: Anchor | undefined;
+  /** Writes all that one event, or one deadline, sets off. */
+  readonly each: (code: Code, body: () => void) => void;
+}
+
+/** The anchors that every match here carries. */
+export const anchorsOf = ({ lifetimes, partner }: Surroundings): Anchor[] => [
+  ...new Set([...lifetimes, ...(partner ? [...partner.carries, partner] : [])]),
+];
+
+/** The variables that have values before a pattern here binds its own. */
+export const givenIn = (around: Surroundings): Set<Var> =>
+  new Set([...around.rule.parameters, ...anchorsOf(around).flatMap(({ variables }) => [...variables])]);
+
+export const boundIn = (pattern: Pattern, around: Surroundings): ReadonlySet<Var> =>
+  boundByMatch(around.rule.plan.program, pattern, givenIn(around));
+
+/** Goes on if a match with this start is in time for each bound whose length is known, with the last time that it will be. */
+export function inTime(
+  { bounds }: Pick<Surroundings, 'bounds'>,
+  scope: Scope,
+  start: Moment,
+  next: (limit: string | undefined) => void,
+): void {
+  const { code } = scope;
+  const known = bounds.filter(({ duration }) => scope.valueOf(duration) !== undefined);
+  const lengths: string[] = [];
+  const measure = (index: number): void => {
+    const bound = known[index];
+    if (bound !== undefined) {
+      return evaluate(scope, bound, bound.duration, (length) => {
+        lengths.push(length.kind === 'constant' ? jsOf(code, length) : `Number(${jsOf(code, length)})`);
+        measure(index + 1);
+      });
+    }
+    if (lengths.length === 0) return next(undefined);
+    const limit = code.const(
+      'limit',
+      `${start.time} + ${lengths.length === 1 ? lengths[0] : `Math.min(${lengths.join(', ')})`}`,
+    );
+    code.if(`S.now <= ${limit}`, () => next(limit));
+  };
+  measure(0);
+}
+
+export const isBefore = (a: Moment, b: Moment): string =>
+  `(${a.time} < ${b.time} || (${a.time} === ${b.time} && ${a.position} < ${b.position}))`;
+
+export function earlier(code: Code, a: Moment, b: Moment): Moment {
+  const first = code.const('first', isBefore(a, b));
+  return {
+    time: code.const('start', `${first} ? ${a.time} : ${b.time}`),
+    position: code.const('position', `${first} ? ${a.position} : ${b.position}`),
+  };
+}
+
+export const spanning = (scope: Scope, start: Moment): Match => ({ scope, start, follows: start });
+
+export const startOf = (row: string): Moment => ({ time: `${row}.start`, position: `${row}.startPosition` });
+
+export const endOf = (row: string): Moment => ({ time: `${row}.end`, position: `${row}.endPosition` });

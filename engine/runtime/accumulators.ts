@@ -1,0 +1,212 @@
+// One accumulator for each aggregate. The same ones fold a goal's solutions and follow a window or a relation.
+import { Fault } from '../../logic/fault.ts';
+import { narrowed } from '../../logic/json.ts';
+import { compareTerms } from '../../logic/order.ts';
+import { Compound, listOf, type Term } from '../../logic/term.ts';
+import { ExactSum } from './exact-sum.ts';
+import { KeyMap } from './key-map.ts';
+import { Ring } from './ring.ts';
+import { SortedBag } from './sorted-bag.ts';
+import type { Trail } from './trail.ts';
+
+type Numeric = number | bigint;
+export type Sign = 1 | -1;
+
+export interface Accumulator<Value extends Term = never> {
+  /** Adds a value, or takes away one that was added. */
+  change(trail: Trail, sign: Sign, value: Value, witness?: Term): void;
+  /** Undefined if the aggregate fails. May throw a Fault. */
+  result(): Term | undefined;
+}
+
+interface Invertible<Value> {
+  apply(sign: Sign, value: Value): void;
+}
+
+const unadd = <Value>(from: Invertible<Value>, value: Value): void => from.apply(-1, value);
+const unremove = <Value>(from: Invertible<Value>, value: Value): void => from.apply(1, value);
+
+/** Values may leave in any order, so undoing is the opposite change. */
+abstract class Unordered<Value extends Term> implements Accumulator<Value> {
+  abstract apply(sign: Sign, value: Value): void;
+  abstract result(): Term | undefined;
+
+  change(trail: Trail, sign: Sign, value: Value): void {
+    if (trail.on) trail.push(sign > 0 ? unadd : unremove, this, value);
+    this.apply(sign, value);
+  }
+}
+
+const SAFE = Number.MAX_SAFE_INTEGER;
+
+function finite(value: number): number {
+  if (!Number.isFinite(value)) throw new Fault('the result is too large for a number');
+  return value + 0;
+}
+
+export class Sum extends Unordered<Numeric> {
+  readonly #small = new ExactSum();
+  /** Values past the safe range are all integers, so they are added exactly here. */
+  #large: { total: bigint; doubles: number } | undefined = undefined;
+
+  apply(sign: Sign, value: Numeric): void {
+    if (typeof value === 'number' && value <= SAFE && value >= -SAFE)
+      return this.#small.add(sign > 0 ? value : 0 - value);
+    const large = (this.#large ??= { total: 0n, doubles: 0 });
+    large.total += BigInt(value) * BigInt(sign);
+    if (typeof value === 'number') large.doubles += sign;
+    if (large.total === 0n && large.doubles === 0) this.#large = undefined;
+  }
+
+  result(): Numeric | undefined {
+    const small = this.#small.value();
+    if (this.#large === undefined && small <= SAFE && small >= -SAFE) return small;
+    const { total = 0n, doubles = 0 } = this.#large ?? {};
+    const parts = this.#small.parts();
+    if (doubles > 0 || !parts.every(Number.isInteger)) return finite(Number(total) + small);
+    return narrowed(parts.reduce((sum, part) => sum + BigInt(part), total));
+  }
+}
+
+export class Average extends Sum {
+  #count = 0;
+
+  override apply(sign: Sign, value: Numeric): void {
+    this.#count += sign;
+    super.apply(sign, value);
+  }
+
+  override result(): Numeric | undefined {
+    return this.#count === 0 ? undefined : finite(Number(super.result()) / this.#count);
+  }
+}
+
+export class Deviation extends Unordered<Numeric> {
+  #count = 0;
+  /** Values whose squares would overflow, and so spoil the sums for good. */
+  #outsized = 0;
+  readonly #values = new ExactSum();
+  readonly #squares = new ExactSum();
+
+  apply(sign: Sign, given: Numeric): void {
+    const value = Number(given);
+    this.#count += sign;
+    if (Math.abs(value) > 1e140) return void (this.#outsized += sign);
+    this.#values.add(sign * value);
+    this.#squares.addProduct(sign * value, value);
+  }
+
+  result(): number | undefined {
+    const count = this.#count;
+    if (count < 2) return undefined;
+    if (this.#outsized > 0) return finite(Infinity);
+    // n Σx² - (Σx)² cancels badly, so it is formed exactly and rounded once.
+    const spread = new ExactSum();
+    for (const part of this.#squares.parts()) spread.addProduct(count, part);
+    const parts = this.#values.parts();
+    for (const a of parts) for (const b of parts) spread.addProduct(-a, b);
+    return Math.sqrt(Math.max(0, spread.value()) / (count * (count - 1)));
+  }
+}
+
+/** By nearest rank, so 0 is the least value and 100 the greatest. */
+export class Percentile extends Unordered<Numeric> {
+  readonly #values = new SortedBag();
+  readonly #percent: number;
+
+  constructor(percent: number) {
+    super();
+    this.#percent = percent;
+  }
+
+  apply(sign: Sign, value: Numeric): void {
+    if (sign > 0) this.#values.add(value);
+    else this.#values.delete(value);
+  }
+
+  result(): Numeric | undefined {
+    // The allowance keeps a product such as 1.1 * 1000, which rounds up, from passing its whole number.
+    const rank = Math.ceil((this.#percent * this.#values.size) / 100 - 1e-9);
+    return this.#values.at(Math.max(rank, 1) - 1);
+  }
+}
+
+export class Distinct extends Unordered<Term> {
+  readonly #seen = new KeyMap<{ value: Term; count: number }>();
+  readonly #gives: 'count_distinct' | 'set';
+
+  constructor(gives: 'count_distinct' | 'set') {
+    super();
+    this.#gives = gives;
+  }
+
+  apply(sign: Sign, value: Term): void {
+    const entry = this.#seen.get(value);
+    if (entry === undefined) this.#seen.set(value, { value, count: 1 });
+    else if ((entry.count += sign) === 0) this.#seen.delete(value);
+  }
+
+  result(): Term {
+    if (this.#gives === 'count_distinct') return this.#seen.size;
+    return listOf(
+      this.#seen
+        .values()
+        .map(({ value }) => value)
+        .sort(compareTerms),
+    );
+  }
+}
+
+/** Values must leave in the order that they came. */
+export class Series implements Accumulator<Term> {
+  readonly #ring = new Ring(1);
+  readonly #gives: 'first' | 'last' | 'list';
+
+  constructor(gives: 'first' | 'last' | 'list') {
+    this.#gives = gives;
+  }
+
+  change(trail: Trail, sign: Sign, value: Term): void {
+    if (sign < 0) return this.#ring.shift(trail);
+    const at = this.#ring.push(trail);
+    this.#ring.values[at] = value;
+  }
+
+  result(): Term | undefined {
+    const { size, values } = this.#ring;
+    const at = (index: number): Term => values[this.#ring.offset(index)] as Term;
+    if (this.#gives === 'list') return listOf(Array.from({ length: size }, (_, index) => at(index)));
+    return size === 0 ? undefined : at(this.#gives === 'first' ? 0 : size - 1);
+  }
+}
+
+/** A monotonic queue: it keeps only the values that can still become the best. They must leave in the order that they came. */
+export class Extreme implements Accumulator<Numeric> {
+  readonly #ring = new Ring(2);
+  readonly #gives: 'min' | 'max';
+
+  constructor(gives: 'min' | 'max') {
+    this.#gives = gives;
+  }
+
+  change(trail: Trail, sign: Sign, value: Numeric, witness?: Term): void {
+    const ring = this.#ring;
+    // Equal values are all kept, so the oldest is at the front unless a better one has displaced it.
+    if (sign < 0) return this.#beats(ring.values[ring.head] as Numeric, value) ? undefined : ring.shift(trail);
+    while (ring.size > 0 && this.#beats(value, ring.values[ring.offset(ring.size - 1)] as Numeric)) ring.pop(trail);
+    const at = ring.push(trail);
+    ring.values[at] = value;
+    ring.values[at + 1] = witness;
+  }
+
+  result(): Term | undefined {
+    const { size, values, head } = this.#ring;
+    if (size === 0) return undefined;
+    const [value, witness] = [values[head] as Numeric, values[head + 1] as Term | undefined];
+    return witness === undefined ? value : new Compound(this.#gives, [value, witness]);
+  }
+
+  #beats(a: Numeric, b: Numeric): boolean {
+    return this.#gives === 'max' ? a > b : a < b;
+  }
+}

@@ -1,0 +1,122 @@
+// Timers, taken in order of time, then phase, then the order in which they were set.
+// Timers of one constant delay come due in the order they were set, so each such delay gets a queue, called a lane.
+// The rest go to a heap. A timer that is no longer wanted stays until its time, and its alarm says so.
+import { Heap } from 'heap-js';
+import { Ring } from './ring.ts';
+import type { State } from './state.ts';
+import type { Trail } from './trail.ts';
+
+/** The order within one millisecond. */
+export const PHASES = { overdue: 0, weekly: 1, tick: 2, input: 3, deadline: 4, expiry: 5 } as const;
+
+export interface Alarm<Subject = never> {
+  readonly phase: number;
+  /** Set for what a user would call a deadline: `no`, `after` and `lasting`. */
+  readonly isDeadline: boolean;
+  isWanted(state: State, subject: Subject, due: number): boolean;
+  ring(state: State, subject: Subject): void;
+  /** Called in place of `ring` when the timer is no longer wanted. */
+  discard(state: State, subject: Subject): void;
+}
+
+export interface Timer {
+  due: number;
+  order: number;
+  alarm: Alarm<unknown>;
+  subject: unknown;
+  /** For a timer set with no delay, where the step that set it came from. */
+  lineage: State['lineage'];
+}
+
+interface HeapedTimer extends Timer {
+  undone: boolean;
+}
+
+const [DUE, ORDER, ALARM, SUBJECT, WIDTH] = [0, 1, 2, 3, 4];
+
+const compare = (a: Timer, b: Timer): number => a.due - b.due || a.alarm.phase - b.alarm.phase || a.order - b.order;
+
+export class Clock {
+  /** No timer is due before this time. */
+  due = -Infinity;
+  #timersSet = 0;
+  readonly #lanes: Ring[];
+  readonly #heap = new Heap<HeapedTimer>(compare);
+  readonly #trail: Trail;
+  /** Reused by every `peek`. */
+  readonly #first = { due: 0, order: 0, alarm: undefined, subject: undefined, lineage: undefined } as unknown as Timer;
+  #firstLane: Ring | undefined = undefined;
+
+  constructor(trail: Trail, lanes: number) {
+    this.#trail = trail;
+    this.#lanes = Array.from({ length: lanes }, () => new Ring(WIDTH));
+  }
+
+  setInLane<Subject>(lane: number, due: number, alarm: Alarm<Subject>, subject: Subject): void {
+    const ring = this.#lanes[lane]!;
+    const at = ring.push(this.#trail);
+    const { values } = ring;
+    values[at + DUE] = due;
+    values[at + ORDER] = this.#timersSet++;
+    values[at + ALARM] = alarm;
+    values[at + SUBJECT] = subject;
+    if (due < this.due) this.due = due;
+  }
+
+  set<Subject>(due: number, alarm: Alarm<Subject>, subject: Subject, lineage?: State['lineage']): void {
+    const timer = { due, order: this.#timersSet++, alarm: alarm as Alarm<unknown>, subject, lineage, undone: false };
+    this.#heap.push(timer);
+    this.#trail.onUndo(() => (timer.undone = true));
+    if (due < this.due) this.due = due;
+  }
+
+  /** The first timer. The result is valid until the next call. */
+  peek(): Timer | undefined {
+    const heap = this.#heap;
+    while (heap.length > 0 && heap.peek()!.undone) heap.pop();
+    let best: Timer | undefined = heap.length > 0 ? heap.peek() : undefined;
+    this.#firstLane = undefined;
+    for (const lane of this.#lanes) {
+      if (lane.size === 0) continue;
+      const { values, head } = lane;
+      const due = values[head + DUE] as number;
+      const order = values[head + ORDER] as number;
+      const alarm = values[head + ALARM] as Alarm<unknown>;
+      if (best !== undefined && (due - best.due || alarm.phase - best.alarm.phase || order - best.order) > 0) continue;
+      best = this.#first;
+      best.due = due;
+      best.order = order;
+      best.alarm = alarm;
+      best.subject = values[head + SUBJECT];
+      this.#firstLane = lane;
+    }
+    this.due = best === undefined ? Infinity : best.due;
+    return best;
+  }
+
+  /** Removes the timer that `peek` has just given. */
+  take(): void {
+    if (this.#firstLane !== undefined) return this.#firstLane.shift(this.#trail);
+    const timer = this.#heap.pop()!;
+    this.#trail.onUndo(() => this.#heap.push(timer));
+  }
+
+  /** Every timer that is set, wanted or not, in no order. */
+  *timers(): Generator<Pick<Timer, 'due' | 'alarm' | 'subject'>> {
+    yield* this.#heap.toArray().filter((timer) => !timer.undone);
+    for (const lane of this.#lanes) {
+      for (let i = 0; i < lane.size; i++) {
+        const [due, , alarm, subject] = lane.values.slice(lane.offset(i), lane.offset(i) + WIDTH);
+        yield { due: due as number, alarm: alarm as Alarm<unknown>, subject };
+      }
+    }
+  }
+}
+
+/** A deadline that is already past fires before anything else. A timer with no delay shares the limits of its origin. */
+export function setComputed(state: State, delay: number | bigint, alarm: Alarm<unknown>, subject: unknown): void {
+  const whole = Math.floor(Number(delay));
+  if (whole > 0) return state.clock.set(state.now + whole, alarm, subject);
+  const isOverdue = whole < 0 && alarm.phase === PHASES.deadline;
+  state.clock.set(state.now, isOverdue ? { ...alarm, phase: PHASES.overdue } : alarm, subject, state.offspring());
+}

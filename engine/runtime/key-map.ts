@@ -1,0 +1,89 @@
+import { termKey } from '../../logic/order.ts';
+import { Compound, type Term } from '../../logic/term.ts';
+
+/** A map keyed by ground terms. Atoms and numbers, nearly all keys in practice, are keys as they are. */
+export class KeyMap<Value> {
+  readonly #plain = new Map<Term, Value>();
+  #compound: Map<Term, Value> | undefined = undefined;
+
+  get size(): number {
+    return this.#plain.size + (this.#compound?.size ?? 0);
+  }
+
+  get(key: Term): Value | undefined {
+    if (typeof key === 'string' || typeof key === 'number') return this.#plain.get(key);
+    return this.#mapOf(key).get(plainKey(key));
+  }
+
+  set(key: Term, value: Value): void {
+    if (typeof key === 'string' || typeof key === 'number') this.#plain.set(key, value);
+    else this.#mapOf(key).set(plainKey(key), value);
+  }
+
+  delete(key: Term): void {
+    this.#mapOf(key).delete(plainKey(key));
+  }
+
+  values(): Value[] {
+    return [...this.#plain.values(), ...(this.#compound?.values() ?? [])];
+  }
+
+  forEach(visit: (value: Value) => void): void {
+    this.#plain.forEach(visit);
+    this.#compound?.forEach(visit);
+  }
+
+  filter(keep: (value: Value) => boolean): KeyMap<Value> {
+    const kept = new KeyMap<Value>();
+    this.#plain.forEach((value, key) => keep(value) && kept.#plain.set(key, value));
+    this.#compound?.forEach((value, key) => keep(value) && (kept.#compound ??= new Map()).set(key, value));
+    return kept;
+  }
+
+  #mapOf(key: Term): Map<Term, Value> {
+    return typeof key === 'object' ? (this.#compound ??= new Map()) : this.#plain;
+  }
+}
+
+function plainKey(key: Term): Term {
+  if (typeof key === 'object') return termKey(key);
+  if (typeof key !== 'bigint') return key;
+  const nearest = Number(key);
+  return Number.isFinite(nearest) && BigInt(nearest) === key ? nearest : key;
+}
+
+/** One key for several values. */
+export const tupleKey = (values: readonly Term[]): Term =>
+  values.length === 1 ? values[0]! : new Compound('', values);
+
+/** Differs between runs, so that no input can be made to collide. No result depends on it. */
+const SEED = (Math.random() * 2 ** 30) | 0;
+
+/** Folds a value into a hash that stays a small integer. Equal terms give equal hashes. */
+export function mix(hash: number, value: Term): number {
+  hash ^= SEED;
+  if (typeof value === 'number' && (value | 0) === value) hash = Math.imul(hash ^ value, 0x5bd1e995);
+  else {
+    const text = typeof value === 'string' ? value : termKey(value);
+    for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  }
+  return Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >> 1;
+}
+
+/** Distinct tuples, in order of first appearance. */
+export class TupleSet {
+  readonly tuples: Term[][] = [];
+  #keys: KeyMap<true> | undefined = undefined;
+
+  /** Says whether the tuple was new. Values past `width` ride along, and are not compared. */
+  add(tuple: Term[], width = tuple.length): boolean {
+    if (this.tuples.length > 0) {
+      if (this.#keys === undefined) (this.#keys = new KeyMap()).set(tupleKey(this.tuples[0]!.slice(0, width)), true);
+      const key = tupleKey(width === tuple.length ? tuple : tuple.slice(0, width));
+      if (this.#keys.get(key)) return false;
+      this.#keys.set(key, true);
+    }
+    this.tuples.push(tuple);
+    return true;
+  }
+}

@@ -1,0 +1,165 @@
+// Where state lives. What it needs is found by generating the code: each index, window and timer is registered when it
+// is first asked for, and the code is generated again until nothing new is. Code made after that, as for a query,
+// has to make do with what there is.
+import { entryOf } from '../../kb/memo.ts';
+import { type Code, objectOf } from '../codegen/code.ts';
+import type { Domain, Operand } from '../codegen/operand.ts';
+import { jsOf } from '../codegen/operand.ts';
+import { setComputed } from '../runtime/clock.ts';
+import { Space } from '../runtime/space.ts';
+
+/** The whole network, or each rule of a family: whose state a part is. */
+export class Owner {
+  readonly #makers: ((code: Code) => string)[] = [];
+  readonly #pathTo: (index: number) => string;
+
+  constructor(pathTo: (index: number) => string) {
+    this.#pathTo = pathTo;
+  }
+
+  /** Gives the expression by which code reaches the new part. */
+  add(make: (code: Code) => string): string {
+    return this.#pathTo(this.#makers.push(make) - 1);
+  }
+
+  /** Each part's path and the expression that makes it, in an order in which later ones may use earlier ones. */
+  *parts(code: Code): Generator<[path: string, value: string]> {
+    for (let index = 0; index < this.#makers.length; index++) yield [this.#pathTo(index), this.#makers[index]!(code)];
+  }
+}
+
+/** One list of rows for each key. */
+export interface Index {
+  readonly id: number;
+  readonly owner: Owner;
+  /** Undefined if the key is a hash, or there is none. */
+  readonly domain: Domain | undefined;
+  readonly hasCrowds: boolean;
+  /** Writes the code that removes a cell's expired rows, and adds those that stay to `left`. */
+  readonly prune: (code: Code) => void;
+  space?: SpacePlan;
+}
+
+/** More indexes in a cell would waste more memory than the shared lookup saves time. */
+const MOST_INDEXES_IN_A_CELL = 8;
+
+/** More lanes would make finding the first timer slower than a heap does. */
+const MOST_LANES = 6;
+
+export class SpacePlan {
+  readonly path: string;
+  readonly indexes: Index[] = [];
+
+  constructor(owner: Owner) {
+    this.path = owner.add((code) => code.create(Space, this.#newCell(), this.#prune(code)));
+  }
+
+  /** The cell of a key: undefined if there is none, unless `create` is set. Gives a variable or a simple expression. */
+  cell(code: Code, key: Operand | undefined, create: boolean): string {
+    if (key === undefined) return `${this.path}.root`;
+    const js = key.kind === 'structure' ? code.const('key', jsOf(code, key)) : jsOf(code, key);
+    const known = key.kind === 'local' ? key.knownCells?.get(this) : undefined;
+    if (known !== undefined) return known;
+    const declare = (): string => {
+      const name = code.name('cell');
+      (key.kind === 'local' ? key.declare : code.gap())(`let ${name};`);
+      return name;
+    };
+    const cell = key.kind === 'local' ? entryOf(key.cells, this, declare) : declare();
+    const orNew = create ? ` ?? ${this.path}.add(S, ${js}, ${this.#newCell()})` : '';
+    code.line(`if (${cell} === undefined) ${cell} = ${this.path}.cells.get(${js})${orNew};`);
+    return cell;
+  }
+
+  #newCell(): string {
+    const fields = this.indexes.flatMap(({ id, hasCrowds }) =>
+      hasCrowds ? [`first${id}`, `crowd${id}`] : [`first${id}`],
+    );
+    return objectOf(Object.fromEntries(fields.map((field) => [field, 'null'])));
+  }
+
+  #prune(code: Code): string {
+    return code.shared(this, 'prune', ['S', 'cell'], () => {
+      code.line('let left = 0;');
+      for (const index of this.indexes) index.prune(code);
+      code.line('return left;');
+    });
+  }
+}
+
+export class Layout {
+  readonly network = new Owner((index) => `S.parts[${index}]`);
+  /** Whether changes must be able to be undone. */
+  readonly trailed: boolean;
+  /** Grows with each registration. */
+  version = 0;
+  frozen = false;
+  #indexes = 0;
+  readonly #unplaced: Index[] = [];
+  readonly #spaces = new Map<Owner, SpacePlan[]>();
+  readonly #lanes = new Map<string, number>();
+  readonly #provisional = new SpacePlan(new Owner(() => 'unplaced'));
+
+  constructor(trailed: boolean) {
+    this.trailed = trailed;
+  }
+
+  get lanes(): number {
+    return this.#lanes.size;
+  }
+
+  addIndex(index: Omit<Index, 'id'>): Index {
+    const added = { ...index, id: this.#indexes++ };
+    this.#unplaced.push(added);
+    this.version++;
+    return added;
+  }
+
+  spaceOf(index: Index): SpacePlan {
+    return index.space ?? this.#provisional;
+  }
+
+  /** Gives each new index a space, shared with others of its owner and domain. */
+  place(): void {
+    const open = new Map<Owner, Map<Domain, SpacePlan>>();
+    const openOf = (owner: Owner): Map<Domain, SpacePlan> =>
+      entryOf(open, owner, () => {
+        const keyed = (this.#spaces.get(owner) ?? []).filter(({ indexes }) => indexes[0]!.domain !== undefined);
+        return new Map(keyed.map((space) => [space.indexes[0]!.domain!.root, space]));
+      });
+    for (const index of this.#unplaced.splice(0)) {
+      const { owner, domain } = index;
+      let space = domain && openOf(owner).get(domain.root);
+      if (space === undefined || space.indexes.length === MOST_INDEXES_IN_A_CELL) {
+        space = new SpacePlan(owner);
+        if (domain !== undefined) openOf(owner).set(domain.root, space);
+        entryOf(this.#spaces, owner, () => []).push(space);
+      }
+      space.indexes.push(index);
+      index.space = space;
+    }
+  }
+
+  /** Writes the setting of a timer, some time from now. */
+  setTimer(code: Code, phase: number, length: Operand, alarm: string, subject: string): void {
+    const delay = length.kind === 'constant' ? Math.floor(length.term as number) : 0;
+    if (delay < 1) return code.line(`${code.call(setComputed, 'S', jsOf(code, length), alarm, subject)};`);
+    const name = `${phase} ${delay}`;
+    if (!this.#lanes.has(name) && this.#lanes.size < MOST_LANES && !this.frozen)
+      this.#lanes.set(name, this.#lanes.size);
+    const lane = this.#lanes.get(name);
+    const rest = `S.now + ${delay}, ${alarm}, ${subject}`;
+    code.line(lane === undefined ? `S.clock.set(${rest});` : `S.clock.setInLane(${lane}, ${rest});`);
+  }
+
+  /** Writes an assignment that can be undone. */
+  assign(code: Code, owner: object, target: string, field: string, value: string): void {
+    if (this.trailed) {
+      const restore = code.shared(owner, `restore_${field}`, ['target', 'old'], () =>
+        code.line(`target.${field} = old;`),
+      );
+      code.line(`if (S.trail.on) S.trail.push(${restore}, ${target}, ${target}.${field});`);
+    }
+    code.line(`${target}.${field} = ${value};`);
+  }
+}

@@ -1,0 +1,193 @@
+// What follows from a reaction's steps: rounds, and the reactions nested in it, with backtracking into any of them.
+// The search keeps its own stack. A nested reaction's next alternative is reached by running its steps again.
+import { LimitExceeded } from '../logic/fault.ts';
+import { type Occurrence, occur } from '../engine/runtime/derivations.ts';
+import { MODES } from '../engine/runtime/faults.ts';
+import { COSTS, LIMITS } from '../engine/runtime/limits.ts';
+import type { State } from '../engine/runtime/state.ts';
+import type { CompiledReaction, Solution, Steps } from './reactions.ts';
+import { runRounds } from './rounds.ts';
+import { solutionsOf, type Turn } from './turns.ts';
+
+/** What a cascade needs of the transaction that it runs in. */
+export interface Surrounding {
+  readonly state: State;
+  /** Takes the waiting matches, sets aside those of other couplings, and gives the rest in order. */
+  takeGroups(): Turn[][];
+  racesIn(group: readonly Turn[], run: (first: Turn, second: Turn) => boolean): Map<Turn, string> | undefined;
+  ensures(reaction: CompiledReaction, match: Occurrence, solution: Solution): boolean;
+  /** Notes why an alternative was given up. */
+  blame(reason: 'failed' | 'nonconfluence', detail: () => string): void;
+}
+
+/** The reactions that a task runs inside, innermost first. */
+export interface Nesting {
+  readonly name: string;
+  readonly depth: number;
+  readonly outer: Nesting | undefined;
+}
+
+interface Run {
+  readonly kind: 'run';
+  readonly reaction: CompiledReaction;
+  readonly match: Occurrence;
+  readonly given: Solution;
+  readonly retest: boolean;
+}
+
+type Task =
+  | { readonly kind: 'rounds' }
+  | { readonly kind: 'group'; readonly group: readonly Turn[] }
+  | { readonly kind: 'match'; readonly reaction: CompiledReaction; readonly match: Occurrence }
+  | { readonly kind: 'ensure'; readonly run: Run; readonly solution: Solution }
+  | Run;
+
+/** A list, so that a choice point can hold on to what was left to do. */
+interface Agenda {
+  readonly task: Task;
+  readonly nesting: Nesting;
+  readonly rest: Agenda | undefined;
+}
+
+interface ChoicePoint {
+  readonly mark: number;
+  readonly agenda: Agenda;
+  steps: Steps | undefined;
+  tried: number;
+}
+
+export const ROUNDS: Task = { kind: 'rounds' };
+
+const before = (tasks: readonly Task[], nesting: Nesting, rest: Agenda | undefined): Agenda | undefined =>
+  tasks.reduceRight((later: Agenda | undefined, task) => ({ task, nesting, rest: later }), rest);
+
+const tasksOf = (turns: readonly Turn[]): Task[] =>
+  turns.flatMap(({ reaction, matches }) => matches.map((match): Task => ({ kind: 'match', reaction, match })));
+
+/** The innermost cycle of names, or the whole chain if there is none. */
+export function cycleOf(innermost: Nesting): string {
+  const names: string[] = [];
+  for (let nesting: Nesting | undefined = innermost; nesting !== undefined; nesting = nesting.outer) {
+    const again = names.indexOf(nesting.name);
+    names.unshift(nesting.name);
+    if (again >= 0) return names.slice(0, again + 2).join(' -> ');
+  }
+  return names.join(' -> ');
+}
+
+/** Sets the state up for a reaction's steps. */
+export function beginSteps(state: State, match: Occurrence): void {
+  state.mode = MODES.abortsOnFault;
+  state.opener = match.position;
+  state.cause = match.why;
+}
+
+export class Cascade {
+  /** Where the search is, for the message if it is cut off. */
+  nesting: Nesting;
+  readonly #around: Surrounding;
+  readonly #choices: ChoicePoint[] = [];
+
+  constructor(around: Surrounding, nesting: Nesting) {
+    this.#around = around;
+    this.nesting = nesting;
+  }
+
+  /** Runs the tasks to the first state that `isLegal` accepts. If there is none, the caller must undo. */
+  search(tasks: readonly Task[], isLegal: () => boolean): boolean {
+    let agenda = before(tasks, this.nesting, undefined);
+    for (;;) {
+      const next = agenda === undefined ? isLegal() : this.#perform(agenda);
+      if (next === true) return true;
+      const resumed = next === false ? this.#backtrack() : next;
+      if (resumed === false) return false;
+      agenda = resumed;
+    }
+  }
+
+  /** Gives what is left to do, or false to backtrack. */
+  #perform(agenda: Agenda): Agenda | undefined | false {
+    const { task, nesting, rest } = agenda;
+    const around = this.#around;
+    const { state } = around;
+    this.nesting = nesting;
+    switch (task.kind) {
+      case 'rounds': {
+        const emitted = state.emitted.take();
+        runRounds(state);
+        for (const event of emitted) {
+          state.spend(COSTS.tuple);
+          occur(state, event);
+          runRounds(state);
+        }
+        return before(
+          around.takeGroups().map((group) => ({ kind: 'group', group })),
+          nesting,
+          rest,
+        );
+      }
+      case 'group': {
+        const inBothOrders = (a: Turn, b: Turn): boolean =>
+          new Cascade(around, nesting).search(tasksOf([a, b]), () => true);
+        const [race] = around.racesIn(task.group, inBothOrders)?.values() ?? [];
+        if (race === undefined) return before(tasksOf(task.group), nesting, rest);
+        around.blame('nonconfluence', () => race);
+        return false;
+      }
+      case 'match': {
+        const { reaction, match } = task;
+        const runs = solutionsOf(state, reaction, match).map((given, index): Task => ({
+          kind: 'run',
+          reaction,
+          match,
+          given,
+          retest: index > 0,
+        }));
+        return before(runs, nesting, rest);
+      }
+      case 'ensure':
+        return around.ensures(task.run.reaction, task.run.match, task.solution) && rest;
+      case 'run':
+        if (task.retest && !task.reaction.condition!.holds(state, task.match, task.given)) return rest;
+        if (nesting.depth >= LIMITS.depth) throw new LimitExceeded(`reactions nested more than ${LIMITS.depth} deep`);
+        this.#choices.push({ mark: state.trail.size, agenda, steps: task.reaction.steps, tried: 0 });
+        return false;
+    }
+  }
+
+  /** Takes the next alternative of the newest choice point that has one. */
+  #backtrack(): Agenda | undefined | false {
+    const { state } = this.#around;
+    for (let choice = this.#choices.at(-1); choice !== undefined; choice = this.#choices.at(-1)) {
+      const { task, nesting: outer, rest } = choice.agenda;
+      const run = task as Run;
+      const { reaction, match, given } = run;
+      const { name } = reaction.reaction;
+      state.trail.undo(choice.mark);
+      if (choice.steps === undefined) {
+        this.#choices.pop();
+        continue;
+      }
+      const nesting = (this.nesting = { name, depth: outer.depth + 1, outer });
+      let [skip, solution]: [number, Solution] = [choice.tried, given];
+      state.spend(COSTS.firing + skip);
+      beginSteps(state, match);
+      const found = choice.steps(state, match, given, (offered) => ((solution = offered), skip-- === 0));
+      state.mode = MODES.plain;
+      const isMain = choice.steps === reaction.steps;
+      if (found) {
+        choice.tried++;
+        return before(
+          isMain && reaction.ensure ? [ROUNDS, { kind: 'ensure', run, solution }] : [ROUNDS],
+          nesting,
+          rest,
+        );
+      }
+      if (isMain && choice.tried === 0)
+        this.#around.blame('failed', () => `the nested reaction ${name} has no solution`);
+      choice.steps = isMain ? reaction.onFailure : undefined;
+      choice.tried = 0;
+    }
+    return false;
+  }
+}

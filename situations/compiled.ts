@@ -1,0 +1,59 @@
+// A program as code that is ready to run. It holds no state, so all engines with the same needs share it.
+import { hasEffects } from '../kb/commutation.ts';
+import { entryOf, memoised } from '../kb/memo.ts';
+import type { Program } from '../kb/program.ts';
+import { compileQuery } from '../kb/query.ts';
+import { goalsIn, partsOf } from '../kb/walk.ts';
+import { arrayOf } from '../engine/codegen/code.ts';
+import { generate, type Network, planNetwork } from '../engine/network.ts';
+import type { Plan } from '../engine/plan.ts';
+import { type Law, planConstraints } from './constraints.ts';
+import { type Offer, writeOffer } from './inputs.ts';
+import { writeQuery } from './queries.ts';
+import { type CompiledReaction, planReaction } from './reactions.ts';
+
+export interface Needs {
+  /** Whole steps can be taken back. */
+  readonly rewinds: boolean;
+  readonly explains: boolean;
+  /** Goals that will be asked, whose windows must be kept. */
+  readonly queries: readonly string[];
+}
+
+interface Entries {
+  readonly offer: Offer;
+  readonly reactions: readonly CompiledReaction[];
+}
+
+export interface Compiled extends Network, Entries {
+  readonly plan: Plan;
+  readonly laws: ReadonlyMap<string, Law>;
+  /** The generated JavaScript. */
+  readonly source: string;
+}
+
+function build(program: Program, { rewinds, explains, queries }: Needs): Compiled {
+  const { reactions } = program;
+  const notesReads = partsOf(program).some((part) => goalsIn(part).some(({ kind }) => kind === 'concurrently'));
+  const mayRace =
+    reactions.length > 1 &&
+    reactions.some(
+      ({ steps, onFailure }) => hasEffects(program, steps) || (onFailure && hasEffects(program, onFailure)),
+    );
+  const trailed =
+    rewinds || reactions.length > 0 || [...program.events.values()].some(({ input }) => input?.role === 'request');
+  const plan = planNetwork(program, { trailed, explains, notesReads, isJournalled: notesReads || mayRace });
+  const laws = planConstraints(plan);
+  const writers = reactions.map((reaction, index) => planReaction(plan, reaction, index));
+  const foreseen = queries.map((text) => compileQuery(program, text));
+  const network = generate<Entries>(plan, (code) => {
+    for (const query of foreseen) writeQuery(plan, code, query);
+    return { offer: writeOffer(plan, code), reactions: arrayOf(writers.map((write) => write(code))) };
+  });
+  return { ...network, plan, laws };
+}
+
+const builds = memoised((_: Program) => new Map<string, Compiled>());
+
+export const compiledFor = (program: Program, needs: Needs): Compiled =>
+  entryOf(builds(program), JSON.stringify([needs.rewinds, needs.explains, needs.queries]), () => build(program, needs));

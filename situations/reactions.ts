@@ -1,0 +1,165 @@
+// Compiles each reaction: its pattern into the network, and its other parts into functions for the transaction to call.
+import { hasEffects } from '../kb/commutation.ts';
+import { boundAfter, boundByMatch } from '../kb/modes.ts';
+import type { Goal, Reaction } from '../kb/program.ts';
+import { variablesIn } from '../kb/walk.ts';
+import type { Term, Var } from '../logic/term.ts';
+import { arrayOf, type Code, objectOf } from '../engine/codegen/code.ts';
+import { local, tupleOf } from '../engine/codegen/operand.ts';
+import { isAnonymous, type Scope, type Setting } from '../engine/codegen/scope.ts';
+import { compileGoal, newScope } from '../engine/goals/goal.ts';
+import { onSolutions, patternRule } from '../engine/patterns/pattern.ts';
+import type { Plan } from '../engine/plan.ts';
+import { type Kind, Occurrence } from '../engine/runtime/derivations.ts';
+import { TupleSet } from '../engine/runtime/key-map.ts';
+import { reason } from '../engine/runtime/reason.ts';
+import type { State } from '../engine/runtime/state.ts';
+import { compileStep } from './steps.ts';
+
+/** The values of the variables that a goal has bound; with provenance, then its reasons. */
+export type Solution = Term[];
+
+/** Is given each solution of some steps, with the state that it leads to, and says whether that is the one to keep. */
+export type Accept = (solution: Solution) => boolean;
+
+export type Steps = (state: State, match: Occurrence, given: Solution, accept: Accept) => boolean;
+
+export interface CompiledReaction {
+  readonly reaction: Reaction;
+  /** Its place in the source, among reactions. */
+  readonly index: number;
+  readonly hasEffects: boolean;
+  /** The distinct solutions of `if`, and whether one of them still is one. Absent if there is no `if`. */
+  readonly condition:
+    | {
+        solve(state: State, match: Occurrence): Solution[];
+        holds(state: State, match: Occurrence, given: Solution): boolean;
+      }
+    | undefined;
+  readonly steps: Steps;
+  readonly ensure: ((state: State, match: Occurrence, solution: Solution) => boolean) | undefined;
+  readonly onFailure: Steps | undefined;
+}
+
+export const NO_SOLUTION: Solution = [];
+
+function matched(state: State, match: Occurrence): void {
+  if (!state.derivations.isNew(match)) return;
+  state.matches.add(match);
+  state.busy = true;
+}
+
+const isTrue = (goal: Goal): boolean => goal.kind === 'and' && goal.goals.length === 0;
+
+/** Gives the writer of the reaction's CompiledReaction. A match's `clause` is its reaction's index. */
+export function planReaction(plan: Plan, reaction: Reaction, index: number): (code: Code) => string {
+  const { program, features } = plan;
+  const { name, pattern, filter, condition, steps, ensure, onFailure, joins, place } = reaction;
+  const afterMatch = boundAfter(program, filter, boundByMatch(program, pattern))!;
+  const afterCondition = boundAfter(program, condition, afterMatch)!;
+  const inPattern = boundByMatch(program, pattern);
+  const ofMatch = [...afterMatch].filter((variable) => inPattern.has(variable) || !isAnonymous(variable));
+  const ofCondition = variablesIn(condition).filter(
+    (variable) => afterCondition.has(variable) && !afterMatch.has(variable) && !isAnonymous(variable),
+  );
+  const afterSteps = boundAfter(program, steps, afterCondition)!;
+  const forEnsure = ensure
+    ? variablesIn(ensure).filter((variable) => afterSteps.has(variable) && !afterMatch.has(variable))
+    : [];
+
+  const kind: Kind = {
+    name,
+    reported: false,
+    outputFields: undefined,
+    order: program.events.size + index,
+    slot: 0,
+    deliver: undefined,
+  };
+  const rule = patternRule(plan, { rank: plan.topRank, joins, parts: [pattern, filter], exhaustive: true });
+  onSolutions(rule, pattern, filter, ({ scope, start }) => {
+    const { code } = scope;
+    const why = features.traced
+      ? code.call(
+          reason,
+          code.constant('reaction'),
+          code.constant(name),
+          `S.origin + ${start.time}`,
+          'S.time',
+          code.constant(place),
+          arrayOf(scope.known.reasons),
+        )
+      : 'undefined';
+    const values = tupleOf(
+      code,
+      ofMatch.map((variable) => scope.valueOf(variable) ?? scope.valueOf(0)!),
+    );
+    code.line(
+      `${code.call(matched, 'S', code.create(Occurrence, code.constant(kind), values, start.time, start.position, 'S.position', String(index), why))};`,
+    );
+  });
+
+  return (code) => {
+    const unpack = (from: string, variables: readonly Var[]): ReturnType<typeof local>[] =>
+      variables.map((_, at) => local(code, `${from}[${at}]`));
+    const enter = (setting: Partial<Setting> = {}): Scope => {
+      const match = {
+        start: { time: 'match.start', position: 'match.startPosition' },
+        endPosition: 'match.position',
+        pattern,
+      };
+      return newScope(plan, code, { joins, match, ...setting }).bind(ofMatch, unpack('match.args', ofMatch));
+    };
+    const test = (goal: Goal, scope: () => Scope): string =>
+      code.function('holds', ['S', 'match', 'given'], () => {
+        const succeed = code.exitBy('return true;');
+        scope()
+          .under({ ordered: false, explains: false })
+          .solve(goal, () => code.exit(succeed));
+        code.line('return false;');
+      });
+    const solve = (): string =>
+      code.function('solve', ['S', 'match'], () => {
+        code.line(`const solutions = ${code.create(TupleSet)};`);
+        enter({ ordered: false }).solve(condition, (solved) => {
+          const values = tupleOf(code, solved.values(ofCondition));
+          code.line(
+            `solutions.add(${features.explains ? `[...${values}, ${arrayOf(solved.known.reasons)}]` : values}, ${ofCondition.length});`,
+          );
+        });
+        code.line('return solutions.tuples;');
+      });
+    const run = (goal: Goal, outputs: readonly Var[]): string =>
+      code.function('steps', ['S', 'match', 'given', 'accept'], () => {
+        const succeed = code.exitBy('return true;');
+        const scope = enter({ compile: compileStep, pure: compileGoal, stepping: true, metered: true }).bind(
+          ofCondition,
+          unpack('given', ofCondition),
+        );
+        scope
+          .because(() => `given[${ofCondition.length}]`)
+          .solve(goal, (solved) => {
+            code.if(
+              `accept(${outputs.length > 0 ? tupleOf(code, solved.values(outputs)) : code.constant(NO_SOLUTION)})`,
+              () => code.exit(succeed),
+            );
+          });
+        code.line('return false;');
+      });
+    return objectOf({
+      reaction: code.constant(reaction),
+      index: String(index),
+      hasEffects: String([steps, onFailure].some((part) => part && hasEffects(program, part))),
+      condition: isTrue(condition)
+        ? 'undefined'
+        : objectOf({
+            solve: solve(),
+            holds: test(condition, () => enter().hint(ofCondition, unpack('given', ofCondition))),
+          }),
+      steps: run(steps, forEnsure),
+      ensure: ensure
+        ? test(ensure, () => enter({ metered: true }).bind(forEnsure, unpack('given', forEnsure)))
+        : 'undefined',
+      onFailure: onFailure ? run(onFailure, []) : 'undefined',
+    });
+  };
+}

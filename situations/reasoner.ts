@@ -1,0 +1,213 @@
+// Takes inputs in order of time, and runs each input, tick and deadline as a step.
+// Records gather in `state.records`, from which the caller takes them between calls.
+import type { EventType } from '../kb/program.ts';
+import { type Term, termOf } from '../logic/term.ts';
+import { InputError } from '../engine/input-error.ts';
+import { PHASES, type Timer } from '../engine/runtime/clock.ts';
+import { type Kind, Occurrence, occur } from '../engine/runtime/derivations.ts';
+import { type Reason, reason } from '../engine/runtime/reason.ts';
+import type { State } from '../engine/runtime/state.ts';
+import type { Compiled } from './compiled.ts';
+import type { Gate } from './inputs.ts';
+import type { RaisedType } from './offspring.ts';
+import { Stepper } from './stepper.ts';
+
+/** An input that has been checked, with its fields as terms. Times are epoch milliseconds. */
+export interface Input {
+  readonly type: EventType;
+  readonly args: Term[];
+  readonly time: number;
+  readonly start: number;
+  /** The reasons of the inputs that `$caused_by` names. */
+  readonly causes?: readonly Reason[];
+}
+
+/** A point between steps that the reasoner can go back to. */
+export interface Checkpoint extends Pick<State, 'started' | 'origin' | 'now' | 'closedAt' | 'longestInput'> {
+  readonly mark: number;
+}
+
+const AFTER_ALL = PHASES.expiry + 1;
+
+/** With this many records waiting, a long run of timers offers them to the caller. */
+const MANY_RECORDS = 4096;
+
+const small = (time: number): number => ((time | 0) === time ? time | 0 : time);
+
+export class Reasoner implements Gate {
+  readonly state: State;
+  readonly compiled: Compiled;
+  onManyRecords: (() => void) | undefined = undefined;
+  readonly #stepper: Stepper;
+
+  constructor(compiled: Compiled) {
+    this.compiled = compiled;
+    this.#stepper = new Stepper(compiled);
+    this.state = this.#stepper.state;
+  }
+
+  /** Takes an object that is exactly as its type is declared. Says false, with nothing changed, of any other. */
+  offer(event: object): boolean {
+    try {
+      if (!this.compiled.offer(this.state, event, this)) return false;
+    } catch (error) {
+      this.#stepper.interrupt(error);
+    }
+    if (this.state.busy) this.#complete();
+    return true;
+  }
+
+  /** Gives the input's reason, if provenance is kept. */
+  push({ type, args, time, start, causes }: Input): Reason | undefined {
+    const { state } = this;
+    const { plan } = this.compiled;
+    const kind = plan.kind(type.key);
+    this.reach(time);
+    if (time - start > state.longestInput) state.longestInput = time - start;
+    const why = (state.cause = plan.features.traced
+      ? reason('input', termOf(kind.name, args), start, time, undefined, causes)
+      : undefined);
+    if (type.input!.role === 'request') this.beginRequest(kind, args);
+    const position = state.beginRound();
+    try {
+      kind.deliver?.(
+        state,
+        new Occurrence(kind, args, small(start - state.origin), start < time ? Infinity : position, position, 0, why),
+        undefined as never,
+      );
+    } catch (error) {
+      this.#stepper.interrupt(error);
+    }
+    this.#complete();
+    return why;
+  }
+
+  beginRequest(kind: Kind, args: Term[]): void {
+    this.#stepper.beginRequest(kind, args);
+  }
+
+  /** Raises an event as a step of its own, at the present time. */
+  raise(type: RaisedType, args: Term[]): void {
+    this.#stepper.offspring.raise(type, args, undefined);
+    this.#complete();
+  }
+
+  /** Fires all that comes before an input of this time. */
+  reach(time: number): void {
+    this.#advance(time, PHASES.input);
+  }
+
+  /** Fires what is due before this time. */
+  advanceTo(time: number): void {
+    this.#advance(time, PHASES.weekly);
+  }
+
+  advanceThrough(time: number): void {
+    const { state } = this;
+    this.#advance(time, AFTER_ALL);
+    state.closedAt = state.now;
+  }
+
+  /** The deadlines that are still open, in no order. */
+  deadlines(): Pick<Timer, 'due' | 'subject'>[] {
+    const { state } = this;
+    const open = [...state.clock.timers()].filter(
+      ({ alarm, subject, due }) => alarm.isDeadline && alarm.isWanted(state, subject, due),
+    );
+    return [...new Map(open.map((timer) => [timer.subject, timer])).values()];
+  }
+
+  /** From the first checkpoint on, every change is remembered, until `forget` or `release`. */
+  checkpoint(): Checkpoint {
+    const { trail, started, origin, now, closedAt, longestInput } = this.state;
+    trail.on = this.#stepper.keepsTrail = true;
+    return { mark: trail.size, started, origin, now, closedAt, longestInput };
+  }
+
+  /** The records since the checkpoint must have been taken. */
+  rewind({ mark, ...clock }: Checkpoint): void {
+    const { state } = this;
+    state.trail.undo(mark);
+    Object.assign(state, clock);
+    state.records.size = 0;
+    state.clock.due = -Infinity;
+  }
+
+  /** Gives up every checkpoint. */
+  release(): void {
+    this.state.trail.on = this.#stepper.keepsTrail = false;
+    this.state.trail.clear();
+  }
+
+  #complete(): void {
+    const { state } = this;
+    this.#stepper.complete();
+    if (state.clock.due <= state.now) this.#fire(state.now, PHASES.weekly);
+    state.busy = false;
+  }
+
+  #advance(time: number, phase: number): void {
+    const { state } = this;
+    if (!state.started) this.#start(time);
+    const now = small(time - state.origin);
+    if (now < state.now) throw new InputError(`the time ${iso(time)} is before the clock's, ${iso(state.time)}`);
+    state.detectedAt = time;
+    this.#fire(now, phase);
+    state.detectedAt = undefined;
+    state.now = now;
+    if (state.undetected.size === 0) return;
+    for (const event of state.undetected.take()) {
+      occur(state, event.why === undefined ? event : { ...event, why: { ...event.why, start: time, time } });
+      this.#complete();
+    }
+    this.#advance(time, phase);
+  }
+
+  #start(time: number): void {
+    const { state } = this;
+    state.started = true;
+    state.origin = time;
+    state.beginRound();
+    this.compiled.start(state);
+    this.#stepper.complete();
+  }
+
+  /** Runs the timers that come before a phase of a time. */
+  #fire(until: number, phase: number): void {
+    const { state } = this;
+    const { clock } = state;
+    for (let timer = clock.peek(); timer !== undefined; timer = clock.peek()) {
+      const { due, alarm } = timer;
+      if (due > until || (due === until && alarm.phase >= phase)) return;
+      state.now = small(due);
+      if (alarm.phase === PHASES.expiry) state.closedAt = state.now;
+      state.beginRound();
+      this.#ring(timer);
+      // All the expiries of a millisecond are one step, and so are all its weekly edges.
+      if (alarm.phase === PHASES.expiry || alarm.phase === PHASES.weekly) {
+        for (
+          let more = clock.peek();
+          more?.due === due && more.alarm.phase === alarm.phase && more.lineage === undefined;
+          more = clock.peek()
+        )
+          this.#ring(more);
+      }
+      if (state.busy) this.#stepper.complete();
+      state.lineage = undefined;
+      if (state.records.size >= MANY_RECORDS) this.onManyRecords?.();
+    }
+  }
+
+  #ring({ due, alarm, subject, lineage }: Timer): void {
+    const { state } = this;
+    state.clock.take();
+    state.cause = undefined;
+    const rings =
+      alarm.isWanted(state, subject, due) &&
+      (lineage === undefined || this.#stepper.offspring.admit(lineage, 'a deadline with no delay'));
+    if (rings) alarm.ring(state, subject);
+    else alarm.discard(state, subject);
+  }
+}
+
+const iso = (time: number): string => new Date(time).toISOString();

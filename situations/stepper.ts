@@ -1,0 +1,174 @@
+// One step, from the end of its first round's input to its commit: rounds, reactions, legality, and what it spawns.
+import { CompileError } from '../kb/compile.ts';
+import { LimitExceeded } from '../logic/fault.ts';
+import { type Term, termOf } from '../logic/term.ts';
+import { type Kind, type Occurrence, occur } from '../engine/runtime/derivations.ts';
+import { Abort, MODES } from '../engine/runtime/faults.ts';
+import { toValues, traced } from '../engine/runtime/reporting.ts';
+import type { State } from '../engine/runtime/state.ts';
+import type { Compiled } from './compiled.ts';
+import { addedSince, check } from './constraints.ts';
+import { Offspring } from './offspring.ts';
+import { runRounds } from './rounds.ts';
+import { STRICT, Transaction } from './transaction.ts';
+
+interface Request {
+  readonly kind: Kind;
+  readonly args: Term[];
+  readonly mark: number;
+}
+
+export class Stepper {
+  readonly state: State;
+  readonly offspring: Offspring;
+  /** Whether the trail is kept from step to step. */
+  keepsTrail = false;
+  readonly #compiled: Compiled;
+  readonly #transaction: Transaction;
+  #request: Request | undefined = undefined;
+
+  /** Throws CompileError if the starting state is illegal. */
+  constructor(compiled: Compiled) {
+    const state = (this.state = compiled.createState());
+    this.#compiled = compiled;
+    this.offspring = new Offspring(state, compiled.plan);
+    this.#transaction = new Transaction(state, compiled, this.offspring);
+    this.#requireLegalStart();
+  }
+
+  /** From here on, the step can be refused. */
+  beginRequest(kind: Kind, args: Term[]): void {
+    const { state } = this;
+    state.trail.on = state.busy = true;
+    state.checkMode = STRICT;
+    this.#request = { kind, args, mark: state.trail.size };
+  }
+
+  /** Completes the step whose first round has begun, and then runs those that it spawns. */
+  complete(): void {
+    const { state, offspring } = this;
+    this.#finish(undefined);
+    while (offspring.waiting.size > 0) {
+      for (const { kind, occurrence, lineage } of offspring.waiting.take()) {
+        if (
+          !offspring.admit(
+            lineage,
+            kind === 'raised' ? occurrence.kind.name : `the decoupled reaction ${occurrence.kind.name}`,
+          )
+        )
+          continue;
+        if (kind === 'raised') occur(state, occurrence);
+        this.#finish(kind === 'raised' ? undefined : occurrence);
+      }
+    }
+    state.lineage = undefined;
+    state.sweep();
+  }
+
+  /** For what a step's first round throws. Only a request's constraints do. */
+  interrupt(error: unknown): void {
+    const { state } = this;
+    state.mode = MODES.plain;
+    if (error instanceof Abort && this.#request !== undefined) return this.#refuse(error.message, 'error');
+    if (!(error instanceof LimitExceeded)) throw error;
+    state.agenda.abandon();
+    state.report({ kind: 'error', reason: 'nontermination', detail: error.message, time: state.time });
+  }
+
+  #finish(decoupled: Occurrence | undefined): void {
+    const { state } = this;
+    try {
+      this.#runRounds();
+      check(state);
+      if (state.matches.size > 0 || decoupled !== undefined) {
+        state.trail.on = true;
+        this.#transaction.run(decoupled);
+      }
+    } catch (error) {
+      this.interrupt(error);
+    }
+    if (state.violations.size > 0) this.#judge();
+    if (state.trail.on) this.#commit();
+  }
+
+  #runRounds(): void {
+    try {
+      runRounds(this.state);
+    } catch (error) {
+      this.interrupt(error);
+      // What had been derived by then stands, but sets nothing more off.
+      for (const tuple of this.state.touched.take()) tuple.relation.publish(this.state, tuple);
+      this.state.edges.clear();
+    }
+  }
+
+  #judge(): void {
+    const { state } = this;
+    const { laws } = this.#compiled;
+    const added = addedSince(state, 0);
+    if (added.length > 0 && this.#request !== undefined) {
+      return this.#refuse(`it would violate ${laws.get(added[0]!.relation.key)!.describe(added[0]!)}`, undefined);
+    }
+    for (const violation of added) {
+      const law = laws.get(violation.relation.key)!;
+      const [type, args] = [law.constraint.name, law.headOf(violation)];
+      state.report(
+        traced(
+          { kind: 'violation', type, args: toValues(args), time: state.time, detail: law.describe(violation) },
+          violation.why,
+        ),
+      );
+      this.offspring.raise('violated/1', [termOf(type, args)], violation.why);
+    }
+    for (const violation of state.violations.take()) violation.relation.publish(state, violation);
+  }
+
+  #refuse(detail: string, reason: 'error' | undefined): void {
+    const { state } = this;
+    const { kind, args, mark } = this.#request!;
+    state.trail.undo(mark);
+    state.hushed = undefined;
+    state.report({
+      kind: 'refused',
+      type: kind.name,
+      args: toValues(args),
+      detail,
+      time: state.time,
+      ...(reason && { reason }),
+    });
+  }
+
+  #commit(): void {
+    const { state } = this;
+    this.#request = undefined;
+    state.checkMode = MODES.nullIsFault;
+    state.journal.size = 0;
+    state.agenda.reset();
+    state.checks.reset();
+    if (this.keepsTrail) return;
+    state.trail.on = false;
+    state.trail.clear();
+  }
+
+  #requireLegalStart(): void {
+    const { state } = this;
+    const { laws, plan } = this.#compiled;
+    const refuse = (
+      message: string,
+      place = (plan.program.constraints[0] ?? [...plan.program.predicates.values()][0])!.place,
+    ): CompileError => new CompileError([{ severity: 'error', code: 'illegal', message, place }]);
+    try {
+      state.settle();
+      state.checkMode = STRICT;
+      check(state);
+      state.checkMode = MODES.nullIsFault;
+    } catch (error) {
+      throw error instanceof Abort || error instanceof LimitExceeded
+        ? refuse(`the starting state cannot be checked: ${error.message}`)
+        : error;
+    }
+    const [violation] = addedSince(state, 0);
+    const law = violation && laws.get(violation.relation.key)!;
+    if (law) throw refuse(`the starting state is illegal: ${law.describe(violation)}`, law.constraint.place);
+  }
+}
