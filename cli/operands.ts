@@ -33,6 +33,8 @@ export function operandsOf(command: Command, args: readonly string[]): Operand[]
       operands.push({ text: token.value, options: leading });
     } else if (token.kind === 'option' && Object.hasOwn(INPUT_FLAGS, token.name)) {
       trailing = withFlag(trailing, token.name, token.value ?? '');
+    } else if (token.kind === 'option' && !Object.hasOwn(command.flags, token.name)) {
+      throw new UsageError(`${token.rawName} is not a flag (see situlog ${command.name} --help)`);
     }
   }
   const afterName = operands.slice(1);

@@ -151,6 +151,7 @@ test.each([
   ['run r - --horizon soon', '--horizon takes a duration'],
   ['run r - --until soon', '--until: "soon" is not a time'],
   ['run r - --encoding morse', '--encoding'],
+  ['run r - --typeField kind', '--typeField is not a flag'],
   ['run r - -', 'only once'],
   ['check r r', 'one argument too many'],
   ['frobnicate', 'is not a command'],
