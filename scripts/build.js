@@ -1,6 +1,6 @@
 // Bundles the library and the command into dist/. Each file is renamed into place, chunks before the entries that
 // import them, so that dist/ can be run at any moment, even while another build is writing it.
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -8,17 +8,34 @@ import { build } from 'esbuild';
 /** A running command may still import a chunk of the build that it started from. */
 const KEEP_OLD_CHUNKS_MS = 60 * 60 * 1000;
 
+/** Every run needs these, and Node takes far longer to find and load their many files. Others stay in node_modules. */
+const BUNDLED = [
+  'croner',
+  'fastest-levenshtein',
+  'heap-js',
+  'lossless-json',
+  'luxon',
+  'moo',
+  'nearley',
+  'papaparse',
+  'yargs',
+];
+
 const root = fileURLToPath(new URL('..', import.meta.url));
 const chunks = join(root, 'dist', 'chunks');
 
-const { outputFiles } = await build({
+const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+const { outputFiles, metafile } = await build({
   absWorkingDir: root,
   entryPoints: { index: 'index.ts', situlog: 'cli/situlog.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
-  packages: 'external',
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  mainFields: ['module', 'main'],
+  metafile: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
@@ -37,3 +54,13 @@ for (const name of readdirSync(chunks)) {
   const written = statSync(join(chunks, name), { throwIfNoEntry: false })?.mtimeMs;
   if (written < Date.now() - KEEP_OLD_CHUNKS_MS) rmSync(join(chunks, name), { force: true });
 }
+
+const packages = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+);
+const notices = [...packages].flatMap((folder) =>
+  readdirSync(join(root, folder))
+    .filter((name) => /^licen[cs]e/i.test(name))
+    .map((name) => `${folder}\n\n${readFileSync(join(root, folder, name), 'utf8')}`),
+);
+writeFileSync(join(root, 'dist', 'THIRD-PARTY.txt'), notices.join('\n\n'));
