@@ -29,4 +29,14 @@ export const COMMANDS: readonly Command[] = [
     flags: { json: { type: 'boolean', describe: 'Print the diagnostics as JSON' } },
     load: () => import('./check.ts'),
   },
+  {
+    name: 'test',
+    operands: 'PATH...',
+    summary: 'Run each X.situ on X.events.jsonl, and compare the records with X.expected.jsonl',
+    flags: {
+      ...FEED_FLAGS,
+      update: { type: 'boolean', describe: 'Write the expected files that are absent or differ' },
+    },
+    load: () => import('./test.ts'),
+  },
 ];
