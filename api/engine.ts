@@ -1,165 +1,246 @@
-import type { EventType, Program } from '../kb/program.ts';
-import { compileQuery } from '../kb/query.ts';
-import { Fault } from '../logic/fault.ts';
-import { fromValue, toValue, type Value } from '../logic/json.ts';
+import { partitioningOf } from '../kb/partitions.ts';
+import type { Program } from '../kb/program.ts';
+import type { Value } from '../logic/json.ts';
 import { InputError } from '../engine/input-error.ts';
 import type { OutputRecord } from '../engine/records.ts';
-import { scopedId, type CanonicalEvent } from '../io/event.ts';
-import { ObjectDecoder } from '../io/objects.ts';
 import { compiledFor } from '../situations/compiled.ts';
-import { causalReach, Identities, isSameInput } from '../situations/identities.ts';
-import { type Ask, compileAsk, type Query } from '../situations/queries.ts';
-import { type Input, Reasoner } from '../situations/reasoner.ts';
+import { Explainer } from '../situations/explanation/explainer.ts';
+import type { Known } from '../situations/identities.ts';
+import { Intake } from '../situations/intake.ts';
+import type { ClockMove } from '../situations/move.ts';
+import { Questions } from '../situations/queries.ts';
+import { Reasoner } from '../situations/reasoner.ts';
+import { Timeline } from '../situations/revision/timeline.ts';
+import { RowReader } from './rows.ts';
 
 export interface EngineOptions {
   /** Is given each record once its step has committed. It may call the engine. */
   readonly onRecord?: (record: OutputRecord) => void;
-  /** How long ago, in milliseconds, an event may be that still gets worked in. */
+  /** How many milliseconds before the clock an event, a retraction or a replacement is still worked in. */
   readonly horizon?: number;
-  /** Keeps what each record rests on. */
-  readonly explain?: boolean;
+  /** With a horizon, whether keys that never meet are run apart, which makes corrections cheap. The default is true. */
+  readonly partitions?: boolean;
+  /** `records` gives each record `id` and `members`. True also keeps the whole run, for `explain` and `whyNot`. */
+  readonly explain?: boolean | 'records';
+  /** Keeps what `undo` needs. It cannot be combined with a horizon. */
+  readonly undoable?: boolean;
   /** Goals that will be asked later, so that the events in their windows are kept. */
   readonly queries?: readonly string[];
 }
 
-const LEAST_ID_MEMORY = 600_000;
-const MOST_QUERIES_KEPT = 256;
+const LATEST_TIME = 8.64e15;
 
 export class Engine {
   readonly #program: Program;
-  readonly #reasoner: Reasoner;
+  readonly #options: EngineOptions;
   readonly #onRecord: (record: OutputRecord) => void;
-  readonly #types = new Map<string, EventType>();
-  readonly #identities: Identities;
-  readonly #queries = new Map<string, { query: Query; ask: Ask }>();
-  #decoder: ObjectDecoder | undefined = undefined;
+  readonly #reasoner: Reasoner;
+  readonly #timeline: Timeline | undefined;
+  readonly #intake: Intake;
+  readonly #questions: Questions;
+  readonly #explainer: Explainer | undefined;
+  readonly #undos: (() => void)[] = [];
+  #rows: RowReader | undefined = undefined;
+  /** Whether an object that is exactly as declared can go straight to the reasoner. */
+  #isDirect: boolean;
+  #isBusy = false;
   /** How many of the waiting records have been handed over. */
   #delivered = 0;
-  #isAdvancing = false;
 
   /** Throws CompileError if the program's starting state is illegal. */
-  constructor(program: Program, { onRecord = () => {}, explain = false, queries = [] }: EngineOptions = {}) {
+  constructor(program: Program, options: EngineOptions = {}) {
+    const {
+      onRecord = () => {},
+      horizon,
+      partitions = true,
+      explain = false,
+      undoable = false,
+      queries = [],
+    } = options;
+    if (horizon !== undefined && !(horizon >= 0))
+      throw new RangeError(`the horizon is a number of milliseconds, not ${String(horizon)}`);
+    if (horizon !== undefined && undoable) throw new RangeError('an engine with a horizon cannot be undoable');
     this.#program = program;
+    this.#options = options;
     this.#onRecord = onRecord;
-    this.#reasoner = new Reasoner(compiledFor(program, { rewinds: false, explains: explain, queries }));
-    this.#reasoner.onManyRecords = () => this.#deliverMidway();
-    this.#identities = new Identities(Math.max(LEAST_ID_MEMORY, causalReach(program)));
-    for (const type of program.events.values()) if (type.input) this.#types.set(type.name, type);
+    const reasoner = (this.#reasoner = new Reasoner(compiledFor(program, { explains: explain !== false, queries })));
+    const partitioning = horizon !== undefined && partitions && explain === false ? partitioningOf(program) : undefined;
+    if (horizon !== undefined || undoable || explain === true) {
+      this.#timeline = new Timeline(reasoner, {
+        horizon: undoable ? Infinity : (horizon ?? 0),
+        partitioning,
+        keepsAll: explain === true,
+      });
+    } else reasoner.onManyRecords = () => this.#deliverMidway();
+    this.#isDirect = this.#timeline === undefined;
+    this.#intake = new Intake(program, reasoner, this.#timeline, horizon);
+    reasoner.causeOf = (id) => this.#intake.identities.get(id)?.standing?.why;
+    this.#questions = new Questions(reasoner.compiled.plan);
+    const entries = (): ReturnType<Timeline['tracks']['at']>['entries'] => this.#timeline?.tracks.at(0).entries ?? [];
+    this.#explainer =
+      explain === false
+        ? undefined
+        : new Explainer({
+            reasoner,
+            moves: () => entries().map(({ move }) => move),
+            records: () => entries().flatMap(({ records }) => records),
+          });
   }
 
   /** The clock, in epoch milliseconds; undefined before the first input. */
   get now(): number | undefined {
-    const { state } = this.#reasoner;
-    return state.started ? state.time : undefined;
+    return this.#intake.now;
   }
 
-  /** Takes one input. Throws InputError, with nothing changed, if it is unusable or older than the clock. */
+  /** Takes one input. Throws InputError, with nothing changed, if it is unusable, or older than the clock with no horizon. */
   push(event: object): void {
-    if (this.#isAdvancing || typeof event !== 'object' || event === null || !this.#reasoner.offer(event))
-      this.#pushLoose(event);
-    if (this.#reasoner.state.records.size > 0) this.#deliver();
+    const reasoner = this.#reasoner;
+    if (!this.#isDirect || typeof event !== 'object' || event === null || !reasoner.offer(event)) this.#pushRow(event);
+    else if (reasoner.state.records.size > 0) this.#deliver();
+  }
+
+  /** Throws the InputError that pushing these events would, with the event's `index`. Nothing is changed. */
+  vet(events: readonly object[]): void {
+    const seen = new Map<string, Pick<Known, 'input'>>();
+    let { now } = this;
+    events.forEach((event, index) => {
+      try {
+        const row = this.#rowOf(event);
+        const known = row.id === undefined ? undefined : (seen.get(row.id) ?? this.#intake.identities.get(row.id));
+        if (!this.#intake.vet(row, known, now)) now = Math.max(now ?? row.time, row.time);
+        if (row.id !== undefined) seen.set(row.id, row);
+      } catch (error) {
+        throw error instanceof InputError ? Object.assign(error, { index }) : error;
+      }
+    });
   }
 
   /** Fires what is due before a time. */
   advanceTo(time: number): void {
-    this.#reasoner.advanceTo(this.#checked(time));
-    this.#deliver();
+    this.#advance('before', time);
   }
 
   /** Fires what is due before a time, and at it. */
   advanceThrough(time: number): void {
-    this.#reasoner.advanceThrough(this.#checked(time));
-    this.#deliver();
+    this.#advance('through', time);
   }
 
   /** At the end of input, fires all that is due by the clock's time. */
   finish(): void {
     const { now } = this;
-    if (now === undefined) this.#deliver();
-    else this.advanceThrough(now);
+    if (now !== undefined) this.#advance('through', now);
+    this.#intake.giveUpOn(Infinity);
+    this.#deliver();
   }
 
   /** The solutions of a goal in the present state. Throws CompileError if the goal is invalid. */
-  query(goal: string): Record<string, Value>[] {
-    const { query, ask } = this.#prepared(goal);
-    const solutions: Record<string, Value>[] = [];
-    ask(
-      this.#reasoner.state,
-      (values) =>
-        solutions.push(Object.fromEntries(query.shown.map(({ name }, index) => [name, toValue(values[index]!)]))) < 0,
-    );
+  query(goal: string, { limit = Infinity }: { limit?: number } = {}): Record<string, Value>[] {
+    const states = this.#present().map(({ state }) => state);
+    const { solutions, faults } = this.#questions.ask(goal, states, limit);
+    for (const fault of faults) this.#intake.records.add(fault);
     this.#deliver();
     return solutions;
   }
 
+  /** The deadlines of `no`, `after` and `lasting` that have not come yet. */
   openDeadlines(): { count: number; latest: number | undefined } {
-    const { state } = this.#reasoner;
-    const open = this.#reasoner.deadlines();
-    const latest = open.reduce((most, { due }) => Math.max(most, due), -Infinity);
-    return { count: open.length, latest: open.length > 0 ? state.origin + latest : undefined };
+    const times = this.#present().flatMap((reasoner) => reasoner.deadlines());
+    return { count: times.length, latest: times.length > 0 ? times.reduce((a, b) => Math.max(a, b)) : undefined };
   }
 
-  #prepared(goal: string): { query: Query; ask: Ask } {
-    let prepared = this.#queries.get(goal);
-    if (prepared === undefined) {
-      const query = compileQuery(this.#program, goal);
-      if (this.#queries.size === MOST_QUERIES_KEPT) this.#queries.clear();
-      this.#queries.set(goal, (prepared = { query, ask: compileAsk(this.#reasoner.compiled.plan, query) }));
-    }
-    return prepared;
+  /** The records that an input would give. It leaves no trace. */
+  simulate(event: object): OutputRecord[] {
+    this.#requireIdle();
+    const records = this.#intake.simulate(this.#rowOf(event));
+    for (const record of records) this.#explainer?.label(record);
+    return records;
   }
 
-  #checked(time: number): number {
-    if (this.#isAdvancing)
+  /** Takes back the last push or advance, and says whether there was one. */
+  undo(): boolean {
+    if (!this.#options.undoable) throw new Error('undo needs an engine with the option undoable');
+    const undo = this.#undos.pop();
+    undo?.();
+    return undo !== undefined;
+  }
+
+  /** Why a record was given, or why a term holds or happened. */
+  explain(subject: string | OutputRecord): ReturnType<Explainer['explain']> {
+    return this.#requireExplainer().explain(subject);
+  }
+
+  /** For each clause that could give a term, how far the best attempt got. */
+  whyNot(goal: string): ReturnType<Explainer['whyNot']> {
+    return this.#requireExplainer().whyNot(goal);
+  }
+
+  /** The fluents that hold, each since when. */
+  situations(): ReturnType<Explainer['situations']> {
+    return this.#requireExplainer().situations();
+  }
+
+  /** The open deadlines and partial matches. */
+  pending(): ReturnType<Explainer['pending']> {
+    return this.#requireExplainer().pending();
+  }
+
+  #requireExplainer(): Explainer {
+    if (this.#options.explain !== true) throw new Error('explanations need an engine with the option explain: true');
+    return this.#explainer!;
+  }
+
+  #requireIdle(): void {
+    if (this.#isBusy)
       throw new Error('the engine is in the middle of moving its clock, so onRecord cannot give it input now');
-    if (typeof time !== 'number' || !(Math.abs(time) <= 8.64e15))
+  }
+
+  #present(): Reasoner[] {
+    return this.#timeline?.now === undefined ? [this.#reasoner] : this.#timeline.present();
+  }
+
+  #rowOf(event: unknown): ReturnType<RowReader['read']> {
+    return (this.#rows ??= new RowReader(this.#program)).read(event);
+  }
+
+  #pushRow(event: unknown): void {
+    this.#requireIdle();
+    const row = this.#rowOf(event);
+    const undo = this.#options.undoable ? this.#intake.undoer(row.id) : undefined;
+    this.#intake.take(row);
+    if (undo) this.#undos.push(undo);
+    this.#deliver();
+  }
+
+  #advance(kind: ClockMove['kind'], time: number): void {
+    this.#requireIdle();
+    if (typeof time !== 'number' || !(Math.abs(time) <= LATEST_TIME))
       throw new InputError(`${String(time)} is not a time in epoch milliseconds`);
-    return Math.floor(time);
-  }
-
-  #pushLoose(object: object): void {
-    const event = (this.#decoder ??= new ObjectDecoder(this.#program)).decode(object);
-    const time = this.#checked(event.time);
-    if (event.type === undefined) return this.#reasoner.reach(time);
-    const input = this.#inputOf(event);
-    const id = event.$id === undefined ? undefined : scopedId(event, event.$id);
-    const known = id === undefined ? undefined : this.#identities.get(id);
-    if (known !== undefined && isSameInput(known.input, input)) return;
-    if (known !== undefined)
-      throw new InputError(`the id ${JSON.stringify(event.$id)} already belongs to a different event`);
-    const why = this.#reasoner.push(input);
-    if (id !== undefined) this.#identities.set(id, { input, why }, time);
-  }
-
-  #inputOf(event: CanonicalEvent): Input {
-    const type = this.#types.get(event.type!)!;
-    const causes = event.$caused_by?.flatMap((id) => this.#identities.get(scopedId(event, id))?.why ?? []);
-    try {
-      return {
-        type,
-        args: type.input!.fields.map(({ name }) => fromValue(event[name])),
-        time: event.time,
-        start: event.$start ?? event.time,
-        causes,
-      };
-    } catch (error) {
-      throw error instanceof Fault ? new InputError(error.message) : error;
-    }
+    const undo = this.#options.undoable ? this.#intake.undoer(undefined) : undefined;
+    // The clock never goes back, and all that is due before an earlier time has fired.
+    if (!(time < this.now!)) this.#intake.play({ kind, time: Math.floor(time) });
+    if (undo) this.#undos.push(undo);
+    this.#deliver();
   }
 
   /** If `onRecord` calls the engine, or throws, the records that are left still come first, and in order. */
   #deliver(): void {
-    const { records } = this.#reasoner.state;
-    while (this.#delivered < records.size) this.#onRecord(records.at(this.#delivered++));
+    const { records } = this.#intake;
+    while (this.#delivered < records.size) {
+      const record = records.at(this.#delivered++);
+      this.#explainer?.label(record);
+      this.#onRecord(record);
+    }
     records.size = this.#delivered = 0;
   }
 
   #deliverMidway(): void {
-    this.#isAdvancing = true;
+    this.#isBusy = true;
+    this.#isDirect = false;
     try {
       this.#deliver();
     } finally {
-      this.#isAdvancing = false;
+      this.#isBusy = false;
+      this.#isDirect = true;
     }
   }
 }

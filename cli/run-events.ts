@@ -57,12 +57,12 @@ export class Run implements Consumer {
     this.#outlet = output?.outlet;
     this.#format = output?.format();
     this.#outlet?.discard();
-    this.engine = new Engine(program, { onRecord: (record) => this.#record(record), explain, queries, horizon });
+    this.engine = new Engine(program, { onRecord: (record) => this.#record(record), explain: explain && 'records', queries, horizon });
   }
 
   push(event: CanonicalEvent): void {
     this.rows++;
-    this.engine.push(event.time === NO_TIME ? { ...event, time: this.engine.now } : event);
+    this.engine.push(event.time === NO_TIME ? { ...event, time: undefined } : event);
   }
 
   unusable(record: ErrorRecord): void {

@@ -2,6 +2,7 @@
 import { dependencies } from '../kb/graph.ts';
 import type { Key, Program } from '../kb/program.ts';
 import { partsOf, patternsIn } from '../kb/walk.ts';
+import type { Term } from '../logic/term.ts';
 import { Code, objectOf } from './codegen/code.ts';
 import { local, named } from './codegen/operand.ts';
 import { planEventRule } from './event-rules.ts';
@@ -14,9 +15,12 @@ import { State } from './runtime/state.ts';
 import { Derived } from './stores/derived.ts';
 import { EVENT_VARIABLES } from './stores/topic.ts';
 
+/** Says which of the program's dynamic facts a state starts with. */
+export type Owns = (predicate: Key, args: readonly Term[]) => boolean;
+
 export interface Network {
   /** The state before any input. Its fluents have yet to be settled. */
-  createState(): State;
+  createState(owns?: Owns): State;
   /** Sets the calendar going, at the time of the first input. */
   start(state: State): void;
 }
@@ -62,7 +66,7 @@ function writeNetwork(plan: Plan, code: Code): Record<keyof Network, string> {
     });
     code.value(plan.kind(key), 'deliver', () => `${code.constant(plan.kind(key))}.deliver = ${deliver}`);
   }
-  const createState = code.function('createState', [], () => {
+  const createState = code.function('createState', ['owns = () => true'], () => {
     code.line(`const S = ${code.create(State, `${code.constant(plan.layout)}.lanes`)};`);
     for (const [path, value] of plan.layout.network.parts(code)) code.line(`${path} = ${value};`);
     for (const write of plan.setUp) code.block('', () => write(code));

@@ -7,6 +7,7 @@ import { Code } from './codegen/code.ts';
 import { Domain } from './codegen/operand.ts';
 import { slotOf } from './runtime/agenda.ts';
 import type { Kind } from './runtime/derivations.ts';
+import type { Partners } from './patterns/partners.ts';
 import type { Derived } from './stores/derived.ts';
 import { Layout } from './stores/layout.ts';
 import type { Relation } from './stores/relation.ts';
@@ -14,8 +15,6 @@ import { Topic } from './stores/topic.ts';
 
 /** What is compiled in. A program pays for none of these unless it, or its user, needs it. */
 export interface Features {
-  /** Changes can be undone. */
-  readonly trailed: boolean;
   /** Events know their members. */
   readonly traced: boolean;
   /** Everything knows all that it rests on. Implies `traced`. */
@@ -41,13 +40,15 @@ export class Plan {
   readonly setUp: ((code: Code) => void)[] = [];
   /** Code that runs at the time of the first input, before it. */
   readonly onStart: ((code: Code) => void)[] = [];
+  /** The tables of partial matches, in the order that they were planned. */
+  readonly partners: Partners[] = [];
   readonly #kinds = new Map<Key, Kind>();
   readonly #things = new Map<unknown, unknown>();
 
   constructor(program: Program, features: Features) {
     this.program = program;
     this.features = features;
-    this.layout = new Layout(features.trailed);
+    this.layout = new Layout();
     this.calendar = new Calendar(program.zone);
     this.topRank = [...ranks(program).values()].reduce((top, rank) => Math.max(top, rank + 1), 0);
     for (const { key, name, reported, outputFields, raised } of program.events.values()) {

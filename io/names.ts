@@ -1,5 +1,5 @@
 import { LayoutError, listNames, quote } from './errors.ts';
-import { memoise } from './memo.ts';
+import { memoise } from '../logic/bounded-memo.ts';
 
 /** A name without its letter case, spaces and punctuation. Names that start with `$` match only exactly. */
 export const looseName = memoise((name: string): string => {

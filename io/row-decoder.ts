@@ -4,7 +4,7 @@ import type { EventType, Field, Program } from '../kb/program.ts';
 import { LayoutError, listNames, quote, ShapeError } from './errors.ts';
 import { type CanonicalEvent, NO_TIME } from './event.ts';
 import { ID_MARKS, type IdMark, setMark } from './marks.ts';
-import { memoise } from './memo.ts';
+import { memoise } from '../logic/bounded-memo.ts';
 import { ambiguity, looseName, missingField, spellingsOf } from './names.ts';
 import type { DecodeOptions } from './options.ts';
 import type { Count, Tally } from './tally.ts';

@@ -13,8 +13,6 @@ import { writeQuery } from './queries.ts';
 import { type CompiledReaction, planReaction } from './reactions.ts';
 
 export interface Needs {
-  /** Whole steps can be taken back. */
-  readonly rewinds: boolean;
   readonly explains: boolean;
   /** Goals that will be asked, whose windows must be kept. */
   readonly queries: readonly string[];
@@ -32,7 +30,7 @@ export interface Compiled extends Network, Entries {
   readonly source: string;
 }
 
-function build(program: Program, { rewinds, explains, queries }: Needs): Compiled {
+function build(program: Program, { explains, queries }: Needs): Compiled {
   const { reactions } = program;
   const notesReads = partsOf(program).some((part) => goalsIn(part).some(({ kind }) => kind === 'concurrently'));
   const mayRace =
@@ -40,9 +38,7 @@ function build(program: Program, { rewinds, explains, queries }: Needs): Compile
     reactions.some(
       ({ steps, onFailure }) => hasEffects(program, steps) || (onFailure && hasEffects(program, onFailure)),
     );
-  const trailed =
-    rewinds || reactions.length > 0 || [...program.events.values()].some(({ input }) => input?.role === 'request');
-  const plan = planNetwork(program, { trailed, explains, notesReads, isJournalled: notesReads || mayRace });
+  const plan = planNetwork(program, { explains, notesReads, isJournalled: notesReads || mayRace });
   const laws = planConstraints(plan);
   const writers = reactions.map((reaction, index) => planReaction(plan, reaction, index));
   const foreseen = queries.map((text) => compileQuery(program, text));
@@ -56,4 +52,4 @@ function build(program: Program, { rewinds, explains, queries }: Needs): Compile
 const builds = memoised((_: Program) => new Map<string, Compiled>());
 
 export const compiledFor = (program: Program, needs: Needs): Compiled =>
-  entryOf(builds(program), JSON.stringify([needs.rewinds, needs.explains, needs.queries]), () => build(program, needs));
+  entryOf(builds(program), JSON.stringify([needs.explains, needs.queries]), () => build(program, needs));

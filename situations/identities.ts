@@ -2,7 +2,6 @@
 import type { Program } from '../kb/program.ts';
 import { partsOf, childrenOf, type Part } from '../kb/walk.ts';
 import { compareTuples } from '../logic/order.ts';
-import type { Reason } from '../engine/runtime/reason.ts';
 import type { Input } from './reasoner.ts';
 
 /** How far back a `causes` of the program can look. */
@@ -16,8 +15,10 @@ export function causalReach(program: Program): number {
 }
 
 export interface Known {
-  readonly input: Input;
-  why: Reason | undefined;
+  /** As it was given. Undefined for a row that is no event. */
+  readonly input: Input | undefined;
+  /** As it is in the history. Undefined once it has been withdrawn. */
+  standing: Input | undefined;
 }
 
 export const isSameInput = (a: Input, b: Input): boolean =>
@@ -36,6 +37,15 @@ export class Identities {
 
   get(id: string): Known | undefined {
     return this.#recent.get(id) ?? this.#older.get(id);
+  }
+
+  entries(): [string, Known][] {
+    return [...this.#older, ...this.#recent];
+  }
+
+  delete(id: string): void {
+    this.#recent.delete(id);
+    this.#older.delete(id);
   }
 
   set(id: string, known: Known, now: number): void {

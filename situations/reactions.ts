@@ -2,10 +2,10 @@
 import { hasEffects } from '../kb/commutation.ts';
 import { boundAfter, boundByMatch } from '../kb/modes.ts';
 import type { Goal, Reaction } from '../kb/program.ts';
-import { variablesIn } from '../kb/walk.ts';
-import type { Term, Var } from '../logic/term.ts';
+import { patternsIn, subpatterns, variablesIn } from '../kb/walk.ts';
+import { Compound, type Term, type Var } from '../logic/term.ts';
 import { arrayOf, type Code, objectOf } from '../engine/codegen/code.ts';
-import { local, tupleOf } from '../engine/codegen/operand.ts';
+import { constant, local, tupleOf } from '../engine/codegen/operand.ts';
 import { isAnonymous, type Scope, type Setting } from '../engine/codegen/scope.ts';
 import { compileGoal, newScope } from '../engine/goals/goal.ts';
 import { onSolutions, patternRule } from '../engine/patterns/pattern.ts';
@@ -43,6 +43,8 @@ export interface CompiledReaction {
 
 export const NO_SOLUTION: Solution = [];
 
+const UNBOUND = new Compound('$unbound', [0]);
+
 function matched(state: State, match: Occurrence): void {
   if (!state.derivations.isNew(match)) return;
   state.matches.add(match);
@@ -57,8 +59,14 @@ export function planReaction(plan: Plan, reaction: Reaction, index: number): (co
   const { name, pattern, filter, condition, steps, ensure, onFailure, joins, place } = reaction;
   const afterMatch = boundAfter(program, filter, boundByMatch(program, pattern))!;
   const afterCondition = boundAfter(program, condition, afterMatch)!;
+  const eitherSide = patternsIn(pattern)
+    .flatMap((part) => (part.kind === 'or' || part.kind === 'any' ? subpatterns(part) : []))
+    .flatMap((side) => [...boundByMatch(program, side)]);
   const inPattern = boundByMatch(program, pattern);
   const ofMatch = [...afterMatch].filter((variable) => inPattern.has(variable) || !isAnonymous(variable));
+  const ofBranches = variablesIn(pattern).filter(
+    (variable) => !afterMatch.has(variable) && eitherSide.includes(variable),
+  );
   const ofCondition = variablesIn(condition).filter(
     (variable) => afterCondition.has(variable) && !afterMatch.has(variable) && !isAnonymous(variable),
   );
@@ -89,9 +97,10 @@ export function planReaction(plan: Plan, reaction: Reaction, index: number): (co
           arrayOf(scope.known.reasons),
         )
       : 'undefined';
+    // What only one branch of an `or` binds tells matches apart too.
     const values = tupleOf(
       code,
-      ofMatch.map((variable) => scope.valueOf(variable) ?? scope.valueOf(0)!),
+      [...ofMatch, ...ofBranches].map((variable) => scope.valueOf(variable) ?? constant(UNBOUND)),
     );
     code.line(
       `${code.call(matched, 'S', code.create(Occurrence, code.constant(kind), values, start.time, start.position, 'S.position', String(index), why))};`,
@@ -138,6 +147,7 @@ export function planReaction(plan: Plan, reaction: Reaction, index: number): (co
         scope
           .because(() => `given[${ofCondition.length}]`)
           .solve(goal, (solved) => {
+            if (features.explains) code.line(`S.path = ${arrayOf(solved.known.reasons)};`);
             code.if(
               `accept(${outputs.length > 0 ? tupleOf(code, solved.values(outputs)) : code.constant(NO_SOLUTION)})`,
               () => code.exit(succeed),

@@ -7,6 +7,9 @@ import { PHASES, type Timer } from '../engine/runtime/clock.ts';
 import { type Kind, Occurrence, occur } from '../engine/runtime/derivations.ts';
 import { type Reason, reason } from '../engine/runtime/reason.ts';
 import type { State } from '../engine/runtime/state.ts';
+import type { Owns } from '../engine/network.ts';
+import { type Partial, partialsOf } from '../engine/patterns/partials.ts';
+import type { OutputRecord } from '../engine/records.ts';
 import type { Compiled } from './compiled.ts';
 import type { Gate } from './inputs.ts';
 import type { RaisedType } from './offspring.ts';
@@ -18,12 +21,15 @@ export interface Input {
   readonly args: Term[];
   readonly time: number;
   readonly start: number;
-  /** The reasons of the inputs that `$caused_by` names. */
-  readonly causes?: readonly Reason[];
+  readonly id?: string | undefined;
+  /** The ids in `$caused_by`. */
+  readonly causes?: readonly string[] | undefined;
+  /** With provenance, its reason once it has been pushed. */
+  why?: Reason | undefined;
 }
 
 /** A point between steps that the reasoner can go back to. */
-export interface Checkpoint extends Pick<State, 'started' | 'origin' | 'now' | 'closedAt' | 'longestInput'> {
+export interface Checkpoint extends Pick<State, 'started' | 'now' | 'closedAt'> {
   readonly mark: number;
 }
 
@@ -38,11 +44,13 @@ export class Reasoner implements Gate {
   readonly state: State;
   readonly compiled: Compiled;
   onManyRecords: (() => void) | undefined = undefined;
+  causeOf: (id: string) => Reason | undefined = () => undefined;
   readonly #stepper: Stepper;
 
-  constructor(compiled: Compiled) {
+  /** `owns` picks the dynamic facts to start with, for one partition of a run. */
+  constructor(compiled: Compiled, owns?: Owns) {
     this.compiled = compiled;
-    this.#stepper = new Stepper(compiled);
+    this.#stepper = new Stepper(compiled, owns);
     this.state = this.#stepper.state;
   }
 
@@ -57,16 +65,14 @@ export class Reasoner implements Gate {
     return true;
   }
 
-  /** Gives the input's reason, if provenance is kept. */
-  push({ type, args, time, start, causes }: Input): Reason | undefined {
+  push(input: Input): void {
+    const { type, args, time, start } = input;
     const { state } = this;
     const { plan } = this.compiled;
     const kind = plan.kind(type.key);
     this.reach(time);
     if (time - start > state.longestInput) state.longestInput = time - start;
-    const why = (state.cause = plan.features.traced
-      ? reason('input', termOf(kind.name, args), start, time, undefined, causes)
-      : undefined);
+    const why = (state.cause = plan.features.traced ? this.#reasonOf(input) : undefined);
     if (type.input!.role === 'request') this.beginRequest(kind, args);
     const position = state.beginRound();
     try {
@@ -78,8 +84,14 @@ export class Reasoner implements Gate {
     } catch (error) {
       this.#stepper.interrupt(error);
     }
-    this.#complete();
-    return why;
+    if (state.busy) this.#complete();
+  }
+
+  #reasonOf(input: Input): Reason {
+    const { type, args, time, start, causes, id } = input;
+    const why = reason('input', termOf(type.name, args), start, time, undefined, causes?.map(this.causeOf));
+    why.id = input.why?.id ?? id;
+    return (input.why = why);
   }
 
   beginRequest(kind: Kind, args: Term[]): void {
@@ -108,27 +120,48 @@ export class Reasoner implements Gate {
     state.closedAt = state.now;
   }
 
-  /** The deadlines that are still open, in no order. */
-  deadlines(): Pick<Timer, 'due' | 'subject'>[] {
+  /** The times of the deadlines that are still open, in no order. */
+  deadlines(): number[] {
     const { state } = this;
     const open = [...state.clock.timers()].filter(
       ({ alarm, subject, due }) => alarm.isDeadline && alarm.isWanted(state, subject, due),
     );
-    return [...new Map(open.map((timer) => [timer.subject, timer])).values()];
+    return [...new Map(open.map(({ subject, due }) => [subject, state.origin + due])).values()];
   }
 
-  /** From the first checkpoint on, every change is remembered, until `forget` or `release`. */
+  partials(): Partial[] {
+    return partialsOf(this.compiled.plan, this.state);
+  }
+
+  /** The records that some moves would give. They leave no trace. */
+  simulate(moves: () => void): OutputRecord[] {
+    const { onManyRecords, state } = this;
+    const waiting = state.records.take();
+    const checkpoint = this.checkpoint();
+    this.onManyRecords = undefined;
+    moves();
+    this.onManyRecords = onManyRecords;
+    const records = state.records.since(0);
+    this.rewind(checkpoint);
+    this.release();
+    for (const record of waiting) state.records.add(record);
+    return records;
+  }
+
+  /** From the first checkpoint on, every change is remembered, until the trail is told to forget it, or `release`. */
   checkpoint(): Checkpoint {
-    const { trail, started, origin, now, closedAt, longestInput } = this.state;
+    const { trail, started, now, closedAt } = this.state;
     trail.on = this.#stepper.keepsTrail = true;
-    return { mark: trail.size, started, origin, now, closedAt, longestInput };
+    return { mark: trail.size, started, now, closedAt };
   }
 
   /** The records since the checkpoint must have been taken. */
-  rewind({ mark, ...clock }: Checkpoint): void {
+  rewind({ mark, started, now, closedAt }: Checkpoint): void {
     const { state } = this;
     state.trail.undo(mark);
-    Object.assign(state, clock);
+    state.started = started;
+    state.now = now;
+    state.closedAt = closedAt;
     state.records.size = 0;
     state.clock.due = -Infinity;
   }
@@ -150,7 +183,7 @@ export class Reasoner implements Gate {
     const { state } = this;
     if (!state.started) this.#start(time);
     const now = small(time - state.origin);
-    if (now < state.now) throw new InputError(`the time ${iso(time)} is before the clock's, ${iso(state.time)}`);
+    if (now < state.now) throw outOfOrder(time, state.time);
     state.detectedAt = time;
     this.#fire(now, phase);
     state.detectedAt = undefined;
@@ -210,4 +243,9 @@ export class Reasoner implements Gate {
   }
 }
 
-const iso = (time: number): string => new Date(time).toISOString();
+export const iso = (time: number): string => new Date(time).toISOString();
+
+export const outOfOrder = (time: number, now: number): InputError =>
+  new InputError(
+    `the time ${iso(time)} is before the clock's, ${iso(now)}; only an engine with a horizon takes late events`,
+  );

@@ -6,6 +6,7 @@ import { type Kind, type Occurrence, occur } from '../engine/runtime/derivations
 import { Abort, MODES } from '../engine/runtime/faults.ts';
 import { toValues, traced } from '../engine/runtime/reporting.ts';
 import type { State } from '../engine/runtime/state.ts';
+import type { Owns } from '../engine/network.ts';
 import type { Compiled } from './compiled.ts';
 import { addedSince, check } from './constraints.ts';
 import { Offspring } from './offspring.ts';
@@ -28,8 +29,8 @@ export class Stepper {
   #request: Request | undefined = undefined;
 
   /** Throws CompileError if the starting state is illegal. */
-  constructor(compiled: Compiled) {
-    const state = (this.state = compiled.createState());
+  constructor(compiled: Compiled, owns: Owns | undefined) {
+    const state = (this.state = compiled.createState(owns));
     this.#compiled = compiled;
     this.offspring = new Offspring(state, compiled.plan);
     this.#transaction = new Transaction(state, compiled, this.offspring);

@@ -3,13 +3,15 @@
 import { dependencies } from '../kb/graph.ts';
 import type { Goal, GoalOf } from '../kb/program.ts';
 import { isFluent, subgoals, variablesIn } from '../kb/walk.ts';
-import { termOf } from '../logic/term.ts';
+import { type Place, textAt } from '../logic/source.ts';
+import { type Compound, itemsOf, type Term, termOf } from '../logic/term.ts';
+import { writeTerm } from '../logic/write.ts';
 import { arrayOf } from '../engine/codegen/code.ts';
 import { local, tupleOf } from '../engine/codegen/operand.ts';
 import type { GoalCompiler, Next, Scope } from '../engine/codegen/scope.ts';
-import { outputsOf } from '../engine/goals/control.ts';
+import { bindingsOf, outputsOf, reasonOf } from '../engine/goals/control.ts';
 import { compileGoal } from '../engine/goals/goal.ts';
-import { reason } from '../engine/runtime/reason.ts';
+import { giveUp, reason } from '../engine/runtime/reason.ts';
 import type { DynamicFacts } from '../engine/stores/relation.ts';
 import { beginConcurrently, endConcurrently } from './concurrency.ts';
 import { emit, send } from './effects.ts';
@@ -40,6 +42,32 @@ function undoable({ code }: Scope, body: () => void): void {
 const causeOf = ({ known }: Scope): string => arrayOf(['S.cause', ...known.reasons]);
 
 export const compileStep: GoalCompiler = (goal, scope, next) => {
+  const { code } = scope;
+  if (!scope.setting.explains || !scope.setting.stepping || goal.kind === 'and') return step(goal, scope, next);
+  const [before, solved] = [code.const('before', 'S.alternatives.length'), code.let('solved', 'false')];
+  step(goal, scope, (after) => {
+    code.line(`${solved} = true;`);
+    next(SHOWN_KINDS.has(goal.kind) ? after.because(() => reasonOf('goal', goal, after)) : after);
+  });
+  // If an alternative was given up inside this step, that says more.
+  code.if(`!${solved} && S.alternatives.length === ${before}`, () => {
+    const obstacle = code.call(deadEnd, code.constant(goal.place), bindingsOf(variablesIn(goal), scope));
+    code.line(
+      `${code.call(giveUp, 'S.alternatives', obstacle, code.constant(goal.place), arrayOf(scope.known.reasons))};`,
+    );
+  });
+};
+
+const SHOWN_KINDS = new Set<Goal['kind']>(['assert', 'retract', 'retractall', 'emit', 'send']);
+
+function deadEnd(place: Place, bindings: Term): string {
+  const values = itemsOf(bindings)!.map(
+    (pair) => `${(pair as Compound).args[0] as string} = ${writeTerm((pair as Compound).args[1]!)}`,
+  );
+  return `${textAt(place)} has no solution${values.length > 0 ? `, where ${values.join(', ')}` : ''}`;
+}
+
+const step: GoalCompiler = (goal, scope, next) => {
   const { code, plan, setting } = scope;
   const facts = (key: string): DynamicFacts => plan.relations.get(key) as DynamicFacts;
   const change = (line: () => void): void => undoable(scope, () => (line(), next(scope)));

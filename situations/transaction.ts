@@ -1,11 +1,12 @@
 // Runs the reactions of a step. Each outermost one either leads to a legal state, or is undone with all that it caused.
 import { LimitExceeded } from '../logic/fault.ts';
-import { placeText, textAt } from '../logic/source.ts';
+import { type Place, placeText, textAt } from '../logic/source.ts';
 import type { RollbackReason } from '../engine/records.ts';
 import { Buffer } from '../engine/runtime/buffer.ts';
 import type { Occurrence } from '../engine/runtime/derivations.ts';
 import { Abort, MODES } from '../engine/runtime/faults.ts';
 import { LIMITS } from '../engine/runtime/limits.ts';
+import { giveUp } from '../engine/runtime/reason.ts';
 import { traced } from '../engine/runtime/reporting.ts';
 import type { State } from '../engine/runtime/state.ts';
 import { beginSteps, Cascade, cycleOf, ROUNDS, type Surrounding } from './cascade.ts';
@@ -41,7 +42,9 @@ export class Transaction implements Surrounding {
   #cascade: Cascade | undefined = undefined;
   #reason: RollbackReason = 'failed';
   #detail: string | undefined = undefined;
+  /** How many trials of two orders are running, and how many of them the outermost reaction is part of. */
   #inTrial = 0;
+  #trialsOutside = 0;
 
   constructor(state: State, compiled: Compiled, offspring: Offspring) {
     this.state = state;
@@ -99,19 +102,18 @@ export class Transaction implements Surrounding {
     const holds = compiled.ensure!(state, match, solution);
     state.mode = MODES.plain;
     const { place } = compiled.reaction.ensure!;
-    if (!holds) this.blame('constraint', () => `ensure ${textAt(place)} does not hold (${placeText(place)})`);
+    if (!holds) this.blame('constraint', () => `ensure ${textAt(place)} does not hold (${placeText(place)})`, place);
     return holds;
   }
 
-  blame(reason: RollbackReason, detail: () => string): void {
-    if (this.#detail !== undefined && GRAVITY[reason] <= GRAVITY[this.#reason]) return;
+  blame(reason: RollbackReason, detail: () => string, place?: Place): void {
     // What goes wrong in the trial of a nested pair has not happened.
     if (this.#inTrial > this.#trialsOutside) return;
+    if (this.#compiled.plan.features.explains) giveUp(this.state.alternatives, detail(), place, this.state.path);
+    if (this.#detail !== undefined && GRAVITY[reason] <= GRAVITY[this.#reason]) return;
     this.#reason = reason;
     this.#detail = detail();
   }
-
-  #trialsOutside = 0;
 
   #reactionOf(match: Occurrence): CompiledReaction {
     return this.#compiled.reactions[match.clause]!;
@@ -153,6 +155,7 @@ export class Transaction implements Surrounding {
     this.#trialsOutside = this.#inTrial;
     this.#cascade = this.#detail = undefined;
     this.#reason = 'failed';
+    state.path = undefined;
     state.transacting = true;
     state.checkMode = STRICT;
     state.budget.left = LIMITS.inferences;
@@ -167,6 +170,7 @@ export class Transaction implements Surrounding {
     state.checkMode = checkMode;
     state.mode = MODES.plain;
     state.opener = undefined;
+    if (succeeded && state.alternatives.length > 0) state.alternatives = [];
     if (succeeded) return true;
     state.trail.undo(mark);
     this.#report(
@@ -211,10 +215,8 @@ export class Transaction implements Surrounding {
     if (state.violations.size > this.#violationsBefore) {
       const [violation] = addedSince(state, this.#violationsBefore);
       if (violation !== undefined) {
-        this.blame(
-          'constraint',
-          () => `it would violate ${this.#compiled.laws.get(violation.relation.key)!.describe(violation)}`,
-        );
+        const law = this.#compiled.laws.get(violation.relation.key)!;
+        this.blame('constraint', () => `it would violate ${law.describe(violation)}`, law.constraint.place);
         return false;
       }
     }
@@ -222,7 +224,9 @@ export class Transaction implements Surrounding {
   }
 
   #report({ reaction: { name } }: CompiledReaction, match: Occurrence, reason: RollbackReason, detail: string): void {
-    this.state.report(traced({ kind: 'rollback', type: name, reason, detail, time: this.state.time }, match.why));
-    this.#offspring.raise('rolled_back/2', [name, reason], match.why);
+    const { state } = this;
+    const why = match.why && { ...match.why, members: [...match.why.members, ...state.alternatives.splice(0)] };
+    state.report(traced({ kind: 'rollback', type: name, reason, detail, time: state.time }, why));
+    this.#offspring.raise('rolled_back/2', [name, reason], why);
   }
 }

@@ -40,6 +40,8 @@ export interface Setting {
   readonly joins: ReadonlySet<Var>;
   /** The extent of the match that `in match` refers to. */
   readonly match?: { readonly start: Moment; readonly endPosition: string; readonly pattern: Pattern };
+  /** Whether it reads all the partitions in `S.peers`. */
+  readonly spread?: boolean;
   /** Whether this keeps a fluent or a constraint up to date. */
   readonly upkeep?: boolean;
   /** In the upkeep of a recursive fluent, its component. */

@@ -96,7 +96,11 @@ export function planRelations(plan: Plan): void {
     const facts = new DynamicFacts(plan, predicate.key, predicate.name, predicate.arity);
     plan.relations.set(predicate.key, facts);
     plan.setUp.push((code) =>
-      eachFact(code, predicate, (values) => facts.add(code, values, { place: 'fact.place', members: 'undefined' })),
+      eachFact(code, predicate, (values) =>
+        code.if(`owns(${code.constant(predicate.key)}, fact.args)`, () =>
+          facts.add(code, values, { place: 'fact.place', members: 'undefined' }),
+        ),
+      ),
     );
   }
 }

@@ -23,7 +23,7 @@ import { joinsSoundly, windowOf } from './window.ts';
 type Aggregate = GoalOf<'aggregate'>;
 
 export function aggregate(goal: Aggregate, scope: Scope, next: Next): void {
-  const parts = scope.setting.explains ? undefined : sourceOf(goal, scope);
+  const parts = scope.setting.explains || scope.setting.spread ? undefined : sourceOf(goal, scope);
   const name = `aggregate ${shapeOf([goal.goal, goal.specs, goal.keys, parts?.source.kind === 'call' && scope.setting.tense, variablesIn(goal.goal).map((variable) => scope.setting.joins.has(variable))])}`;
   const kept = parts && scope.plan.stored(name, () => keepUp(goal, parts, scope));
   if (kept === undefined) fold(goal, scope, next);

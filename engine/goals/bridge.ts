@@ -245,7 +245,7 @@ export class Bridge {
 
 /** The bridge for goals of this scope's kind. */
 export function bridgeOf({ plan, setting }: Scope): Bridge {
-  const { compile, pure, tense, stepping, hushed, metered } = setting;
+  const { compile, pure, tense, stepping, hushed, metered, spread } = setting;
   const own: Setting = {
     compile,
     pure,
@@ -253,13 +253,14 @@ export function bridgeOf({ plan, setting }: Scope): Bridge {
     stepping,
     hushed,
     metered,
+    spread,
     ordered: true,
     exhaustive: true,
     explains: false,
     joins: new Set(),
   };
   return plan.thing(
-    `bridge ${[tense, stepping, hushed, metered, pure !== undefined].join()}`,
+    `bridge ${[tense, stepping, hushed, metered, spread, pure !== undefined].join()}`,
     () => new Bridge(plan, own),
   );
 }

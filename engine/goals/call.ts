@@ -186,7 +186,7 @@ function callCondition(goal: GoalOf<'call'>, predicate: Predicate, scope: Scope,
  */
 function conditionCode(goal: GoalOf<'call'>, predicate: Predicate, mode: Mode, { code, plan, setting }: Scope): string {
   const graph = dependencies(plan.program);
-  const { pure = setting.compile, tense, hushed, explains, upkeep, metered } = setting;
+  const { pure = setting.compile, tense, hushed, explains, upkeep, spread, metered } = setting;
   const isRecursive = graph.isRecursive(predicate.key);
   const width = where(mode, mode, '-~').length;
   const ordered = setting.ordered && width > 0 && !isRecursive;
@@ -196,13 +196,14 @@ function conditionCode(goal: GoalOf<'call'>, predicate: Predicate, mode: Mode, {
     hushed,
     explains,
     upkeep,
+    spread,
     metered: metered || isRecursive,
     ordered,
     exhaustive: false,
     stepping: false,
     joins: new Set(),
   };
-  const stem = `condition ${[mode.join(''), tense, hushed, explains, upkeep, own.metered, ordered].join()}`;
+  const stem = `condition ${[mode.join(''), tense, hushed, explains, upkeep, spread, own.metered, ordered].join()}`;
   const names = where(mode, mode, '+~').map((_, index) => `input${index}`);
   const write = (extra: Partial<Setting>, give: (answer: string) => void): void => {
     const inputs = names.map((name) => named(code, name));
@@ -216,7 +217,8 @@ function conditionCode(goal: GoalOf<'call'>, predicate: Predicate, mode: Mode, {
       const run = code.function('condition', ['S', 'call', arrayOf(names)], () =>
         write({ tabling }, (answer) => code.line(`call.answer(${answer});`)),
       );
-      const lasts = graph.readsClock(goal) ? 'one call' : graph.reads(goal).size > 0 ? 'until a change' : 'always';
+      const lasts =
+        spread || graph.readsClock(goal) ? 'one call' : graph.reads(goal).size > 0 ? 'until a change' : 'always';
       return objectOf({ run, outputs: String(width), lasts: code.constant(lasts) });
     });
   }

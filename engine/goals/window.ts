@@ -13,6 +13,7 @@ import { fault } from '../runtime/faults.ts';
 import { reason } from '../runtime/reason.ts';
 import { CountedHistory, type History, RetainedHistory, SlidingHistory } from '../stores/history.ts';
 import { bindsNothing } from '../stores/relation.ts';
+import { scanAll } from '../stores/spread.ts';
 
 export interface EventWindow {
   readonly history: History;
@@ -86,36 +87,42 @@ export function window(goal: GoalOf<'window'>, scope: Scope, next: Next): void {
   const startingAt = match && ((entry: string): string => isAtOrAfter(entry, match.start));
   if (match) requireHistory(history as RetainedHistory, match.start.time, scope, goal);
   const isShorter = goal.window.kind === 'last' && (history as SlidingHistory).duration > goal.window.duration;
-  history.scan(code, known, { startingAt }, (entry, values, stop) => {
-    if (setting.metered) code.line('S.spend(1);');
-    const inside = match
-      ? `${entry}.position <= ${match.endPosition}`
-      : !isShorter || `${entry}.time + ${(goal.window as { duration: number }).duration} > S.expiredThrough`;
-    const event = args.map((arg) => operandOf(arg, (column) => values[columns.indexOf(column)])!);
-    const [terms, operands]: [Term[], Operand[]] = [[...goal.args], event];
-    if (goal.time !== undefined) {
-      terms.push(goal.time);
-      operands.push(local(code, `S.origin + ${entry}.time`));
-    }
-    code.if(inside, () => {
-      scope.matchAll(terms, operands, (matched) => {
-        code.if(joinsSoundly(own, scope, matched), () => {
-          const why = (): string =>
-            code.call(
-              reason,
-              code.constant('window'),
-              '0',
-              'undefined',
-              'undefined',
-              scope.place(goal),
-              `${entry}.why`,
-            );
-          next(matched.knowing({ events: [...matched.known.events, `${entry}.serial`] }).because(why));
-          if (onlyAsks) code.exit(stop);
+  scanAll(
+    scope,
+    known,
+    false,
+    (key, visit) => history.scan(code, key, { startingAt }, visit),
+    (entry, values, stop) => {
+      if (setting.metered) code.line('S.spend(1);');
+      const inside = match
+        ? `${entry}.position <= ${match.endPosition}`
+        : !isShorter || `${entry}.time + ${(goal.window as { duration: number }).duration} > S.expiredThrough`;
+      const event = args.map((arg) => operandOf(arg, (column) => values[columns.indexOf(column)])!);
+      const [terms, operands]: [Term[], Operand[]] = [[...goal.args], event];
+      if (goal.time !== undefined) {
+        terms.push(goal.time);
+        operands.push(local(code, `S.origin + ${entry}.time`));
+      }
+      code.if(inside, () => {
+        scope.matchAll(terms, operands, (matched) => {
+          code.if(joinsSoundly(own, scope, matched), () => {
+            const why = (): string =>
+              code.call(
+                reason,
+                code.constant('window'),
+                '0',
+                'undefined',
+                'undefined',
+                scope.place(goal),
+                `${entry}.why`,
+              );
+            next(matched.knowing({ events: [...matched.known.events, `${entry}.serial`] }).because(why));
+            if (onlyAsks) code.exit(stop);
+          });
         });
       });
-    });
-  });
+    },
+  );
 }
 
 export const isAtOrAfter = (entry: string, { time, position }: Moment): string =>

@@ -77,7 +77,7 @@ export function conjunction(
   const fleeting = [relation === 'finishes' || relation === 'equals', relation !== undefined];
   const waiting = sides.map(
     (side, index) =>
-      new Partners(around, boundIn(side, around), {
+      new Partners(pattern, around, boundIn(side, around), {
         needsSorting: needsSorting(policy, side),
         isFleeting: fleeting[index],
       }),

@@ -1,10 +1,20 @@
 // The matches of one side of an operator that wait for the other. They are in order of end, and then of start.
+import type { Pattern } from '../../kb/program.ts';
 import type { Var } from '../../logic/term.ts';
-import { arrayOf, type Exit } from '../codegen/code.ts';
+import { arrayOf, type Code, type Exit } from '../codegen/code.ts';
 import { local, type Operand } from '../codegen/operand.ts';
 import { isAnonymous, type Scope } from '../codegen/scope.ts';
 import { type ScanOptions, Table } from '../stores/table.ts';
-import { type Anchor, anchorsOf, inTime, isBefore, type Match, startOf, type Surroundings } from './surroundings.ts';
+import {
+  type Anchor,
+  anchorsOf,
+  inTime,
+  isBefore,
+  type Match,
+  type PatternRule,
+  startOf,
+  type Surroundings,
+} from './surroundings.ts';
 
 export interface PartnerOptions {
   /** Whether others point to its rows, and so need to know when one is gone. */
@@ -18,6 +28,8 @@ export interface PartnerOptions {
 }
 
 export class Partners {
+  readonly operator: Pattern;
+  readonly rule: PatternRule;
   readonly table: Table;
   /** What a partner binds. */
   readonly variables: readonly Var[];
@@ -26,8 +38,11 @@ export class Partners {
   readonly #around: Surroundings;
   readonly #options: PartnerOptions;
 
-  constructor(around: Surroundings, bound: Iterable<Var>, options: PartnerOptions = {}) {
+  constructor(operator: Pattern, around: Surroundings, bound: Iterable<Var>, options: PartnerOptions = {}) {
     const { plan, owner, parameters, exhaustive } = around.rule;
+    this.operator = operator;
+    this.rule = around.rule;
+    plan.partners.push(this);
     this.#around = around;
     this.#options = options;
     this.anchors = anchorsOf(around);
@@ -83,6 +98,14 @@ export class Partners {
     this.table.scan(scope.code, this.keyOf(scope), { order }, (row, values, stop) =>
       visit(row, this.restore(scope, row, values), stop),
     );
+  }
+
+  /** Visits every partner that is still of use, as `row`, oldest first, and in a family for each `R`. */
+  eachRow(code: Code, visit: () => void): void {
+    const { family } = this.rule;
+    code.block(family ? `for (const R of ${family.path})` : '', () => {
+      code.block(`for (const row of ${this.table.allRows(code)})`, () => code.if(this.isCurrent('row'), visit));
+    });
   }
 
   /** The values to look partners up by. An anchor's number stands for all its variables. */

@@ -117,7 +117,7 @@ export function sequence(
   const leftBinds = boundIn(left, around);
   const direct = (side: Pattern): boolean =>
     isDirect(side, { ...around, partner: { variables: leftBinds, counts: true } });
-  const partners = new Partners(around, leftBinds, {
+  const partners = new Partners(pattern, around, leftBinds, {
     isAnchor: ![right, ...without].every(direct),
     needsSorting: needsSorting(policy, left),
   });
@@ -234,7 +234,7 @@ function chooseAfterwards(
 export function deadline(pattern: PatternOf<'deadline'>, around: Surroundings, next: OnMatch): void {
   const { left, without, delay } = pattern;
   const { rule } = around;
-  const partners = new Partners(around, boundIn(left, around), { isAnchor: true, isTimed: true });
+  const partners = new Partners(pattern, around, boundIn(left, around), { isAnchor: true, isTimed: true });
   const alarmOf = (code: Code): string =>
     code.value(partners, 'deadline', () => {
       const ring = code.function('deadline', ['S', 'row'], () => {
@@ -261,6 +261,7 @@ export function deadline(pattern: PatternOf<'deadline'>, around: Surroundings, n
       });
     });
   });
+  if (without.length === 0) partners.table.keepList();
   for (const absent of without)
     watch(absent, partners, around, (row, { code }) => code.if(`${row}.live`, () => partners.table.remove(code, row)));
 }

@@ -7,7 +7,7 @@ import { boundIn, inTime, isBefore, type OnMatch, spanning, startOf, type Surrou
 
 export function times(pattern: PatternOf<'times'>, around: Surroundings, next: OnMatch): void {
   if (pattern.count === 1) return around.compile(pattern.pattern, around, next);
-  const unused = new Partners(around, boundIn(pattern, around));
+  const unused = new Partners(pattern, around, boundIn(pattern, around));
   const needed = pattern.count - 1;
   around.compile(pattern.pattern, around, (match) => {
     const { scope } = match;

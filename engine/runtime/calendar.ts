@@ -4,7 +4,7 @@ import type { GoalOf, PatternOf } from '../../kb/program.ts';
 import { Fault } from '../../logic/fault.ts';
 import { isNumber, type Term } from '../../logic/term.ts';
 import { writeTerm } from '../../logic/write.ts';
-import { DAY, WallClock } from '../../io/time/zone.ts';
+import { DAY, WallClock } from './wall-clock.ts';
 
 export type Weekly = Pick<GoalOf<'weekly'>, 'days' | 'from' | 'to'>;
 

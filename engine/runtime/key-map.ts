@@ -57,11 +57,10 @@ export const tupleKey = (values: readonly Term[]): Term =>
   values.length === 1 ? values[0]! : new Compound('', values);
 
 /** Differs between runs, so that no input can be made to collide. No result depends on it. */
-const SEED = (Math.random() * 2 ** 30) | 0;
+export const SEED = (Math.random() * 2 ** 30) | 0;
 
 /** Folds a value into a hash that stays a small integer. Equal terms give equal hashes. */
 export function mix(hash: number, value: Term): number {
-  hash ^= SEED;
   if (typeof value === 'number' && (value | 0) === value) hash = Math.imul(hash ^ value, 0x5bd1e995);
   else {
     const text = typeof value === 'string' ? value : termKey(value);

@@ -20,7 +20,8 @@ export interface Reason {
     | 'window'
     | 'aggregate'
     | 'absence'
-    | 'goal';
+    | 'goal'
+    | 'alternative';
   readonly term: Term;
   /** Epoch milliseconds. */
   readonly start: number | undefined;
@@ -77,4 +78,12 @@ export function causes(cause: Reasons, effect: Reasons): boolean {
     }
   }
   return wanted.size === 0;
+}
+
+const MOST_ALTERNATIVES = 100;
+
+/** Notes an alternative of a reaction that was given up: what stopped it, where, and what it had used by then. */
+export function giveUp(alternatives: Reason[], obstacle: string, place: Place | undefined, path: Reasons): void {
+  if (alternatives.length < MOST_ALTERNATIVES)
+    alternatives.push(reason('alternative', obstacle, undefined, undefined, place, path));
 }

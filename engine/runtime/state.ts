@@ -70,6 +70,11 @@ export class State {
 
   /** The spaces, rings and families of the network, in the order of its layout. */
   parts: unknown[] = [];
+  /** For a query, the states of all partitions. */
+  peers: readonly State[] = [];
+  /** With explanations, what the steps have used so far, and the alternatives that have been given up. */
+  path: Reasons = undefined;
+  alternatives: Reason[] = [];
   readonly trail = new Trail();
   readonly clock: Clock;
   readonly derivations = new Derivations();

@@ -168,7 +168,7 @@ export abstract class TimedHistory extends History {
     code.leavable((stop) => {
       code.block(`for (let ${index} = 0; ${index} < ${this.ring}.size; ${index}++)`, () => {
         code.line(`const slots = ${this.ring}.values, at = ${this.ring}.offset(${index});`);
-        visit(code.const('entry', objectOf({ time: 'slots[at]', serial: index })), this.#valuesAt(code), stop);
+        visit(code.const('entry', objectOf({ time: 'slots[at]', serial: 'S.stamp++' })), this.#valuesAt(code), stop);
       });
     });
   }

@@ -89,8 +89,6 @@ export class SpacePlan {
 
 export class Layout {
   readonly network = new Owner((index) => `S.parts[${index}]`);
-  /** Whether changes must be able to be undone. */
-  readonly trailed: boolean;
   /** Grows with each registration. */
   version = 0;
   frozen = false;
@@ -99,10 +97,6 @@ export class Layout {
   readonly #spaces = new Map<Owner, SpacePlan[]>();
   readonly #lanes = new Map<string, number>();
   readonly #provisional = new SpacePlan(new Owner(() => 'unplaced'));
-
-  constructor(trailed: boolean) {
-    this.trailed = trailed;
-  }
 
   get lanes(): number {
     return this.#lanes.size;
@@ -154,12 +148,10 @@ export class Layout {
 
   /** Writes an assignment that can be undone. */
   assign(code: Code, owner: object, target: string, field: string, value: string): void {
-    if (this.trailed) {
-      const restore = code.shared(owner, `restore_${field}`, ['target', 'old'], () =>
-        code.line(`target.${field} = old;`),
-      );
-      code.line(`if (S.trail.on) S.trail.push(${restore}, ${target}, ${target}.${field});`);
-    }
+    const restore = code.shared(owner, `restore_${field}`, ['target', 'old'], () =>
+      code.line(`target.${field} = old;`),
+    );
+    code.line(`if (S.trail.on) S.trail.push(${restore}, ${target}, ${target}.${field});`);
     code.line(`${target}.${field} = ${value};`);
   }
 }

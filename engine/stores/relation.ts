@@ -7,6 +7,7 @@ import { isAnonymous, type Next, type Scope } from '../codegen/scope.ts';
 import type { Plan } from '../plan.ts';
 import { reason } from '../runtime/reason.ts';
 import { Channel } from './channel.ts';
+import { scanAll } from './spread.ts';
 import { Table } from './table.ts';
 
 export abstract class Relation {
@@ -43,24 +44,30 @@ export abstract class Relation {
     const onlyAsks = !setting.exhaustive && !setting.component?.has(this.key) && bindsNothing(scope, args);
     const order = setting.ordered && !onlyAsks ? this.order : undefined;
     if (!setting.stepping) this.#noteRead(scope, known);
-    this.table.scan(code, known, { order }, (row, values, stop) => {
-      if (setting.metered && known.includes(undefined)) code.line('S.spend(1);');
-      code.if(this.counts(row, setting.tense), () => {
-        scope.matchAll(args, values, (matched) => {
-          const heights = setting.component?.has(this.key)
-            ? [...matched.known.heights, `${row}.since`]
-            : matched.known.heights;
-          const go: Next = (found) =>
-            next(
-              found.knowing({ heights }).because(() => `${row}.why`),
-              row,
-            );
-          if (setting.stepping && this.plan.features.notesReads) this.#whileNoted(matched, values, go);
-          else go(matched);
-          if (onlyAsks) code.exit(stop);
+    scanAll(
+      scope,
+      known,
+      this.order === 'standard',
+      (own, visit) => this.table.scan(code, own, { order }, visit),
+      (row, values, stop) => {
+        if (setting.metered && known.includes(undefined)) code.line('S.spend(1);');
+        code.if(this.counts(row, setting.tense), () => {
+          scope.matchAll(args, values, (matched) => {
+            const heights = setting.component?.has(this.key)
+              ? [...matched.known.heights, `${row}.since`]
+              : matched.known.heights;
+            const go: Next = (found) =>
+              next(
+                found.knowing({ heights }).because(() => `${row}.why`),
+                row,
+              );
+            if (setting.stepping && this.plan.features.notesReads) this.#whileNoted(matched, values, go);
+            else go(matched);
+            if (onlyAsks) code.exit(stop);
+          });
         });
-      });
-    });
+      },
+    );
   }
 
   #noteRead({ code, setting }: Scope, values: readonly (Operand | undefined)[]): void {

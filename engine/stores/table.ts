@@ -6,7 +6,7 @@
 import { compareTerms } from '../../logic/order.ts';
 import { allOf, type Code, type Exit, objectOf } from '../codegen/code.ts';
 import { Domain, equalValues, jsOf, local, type Operand } from '../codegen/operand.ts';
-import { KeyMap, mix, tupleKey } from '../runtime/key-map.ts';
+import { KeyMap, mix, SEED, tupleKey } from '../runtime/key-map.ts';
 import type { Index, Layout, Owner } from './layout.ts';
 
 export interface TableOptions {
@@ -75,13 +75,13 @@ export class Table {
     }
     const row = code.const('row', objectOf(content));
     code.line(`${this.#append(code)}(${row});`);
-    if (this.#layout.trailed) code.line(`if (S.trail.on) S.trail.push(${this.#unlink(code)}, ${row}, undefined);`);
+    code.line(`if (S.trail.on) S.trail.push(${this.#unlink(code)}, ${row}, undefined);`);
     return row;
   }
 
   remove(code: Code, row: string): void {
     code.line(`${this.#unlink(code)}(${row});`);
-    if (this.#layout.trailed) code.line(`if (S.trail.on) S.trail.push(${this.#relink(code)}, ${row}, undefined);`);
+    code.line(`if (S.trail.on) S.trail.push(${this.#relink(code)}, ${row}, undefined);`);
   }
 
   assign(code: Code, row: string, field: string, value: string): void {
@@ -147,18 +147,24 @@ export class Table {
     return { first, last: `${first}.previous${index.id}` };
   }
 
-  /** An expression for an array of all rows, oldest first if they have a `serial`. It needs no index of its own. */
+  /** An expression for an array of all rows, oldest first if they have a `serial` or a position. It needs no index of its own. */
   allRows(code: Code): string {
     const [index] = this.#indexes.keys();
+    if (index === undefined) return '[]';
     const { path } = this.#layout.spaceOf(index!);
     const collect = code.shared(this, 'allRows', ['space'], () => {
       code.line('const rows = [];');
       code.block('for (const cell of [space.root, ...space.cells.values()])', () => {
         this.#walk(code, index!, 'cell', {}, (row) => code.line(`rows.push(${row});`));
       });
-      code.line('return rows.sort((a, b) => a.serial - b.serial);');
+      code.line('return rows.sort((a, b) => a.serial - b.serial || a.endPosition - b.endPosition);');
     });
     return `${collect}(${path})`;
+  }
+
+  /** Makes sure that `allRows` finds the rows of a table that nothing looks up. */
+  keepList(): void {
+    this.#indexFor([]);
   }
 
   #relate(values: readonly (Operand | undefined)[]): void {
@@ -189,7 +195,7 @@ export class Table {
 
   #cell(code: Code, index: Index, values: readonly (Operand | undefined)[], create: boolean): string {
     const keys = this.#indexes.get(index)!.map((column) => values[column]!);
-    const hash = (): string => keys.reduce((mixed, key) => code.call(mix, mixed, jsOf(code, key)), '0');
+    const hash = (): string => keys.reduce((mixed, key) => code.call(mix, mixed, jsOf(code, key)), String(SEED));
     return this.#layout.spaceOf(index).cell(code, keys.length > 1 ? local(code, hash()) : keys[0], create);
   }
 

@@ -1,5 +1,5 @@
 import { isTime } from '../time/time-reader.ts';
-import { MINUTE, WallClock } from '../time/zone.ts';
+import { MINUTE, WallClock } from '../../engine/runtime/wall-clock.ts';
 
 /** Writes instants on a zone's wall clock. */
 export class DateWriter {

@@ -1,6 +1,6 @@
 // The common forms of ISO 8601, read without a date library because most logs have one on every row.
-import { memoise } from '../memo.ts';
-import { MINUTE, type WallClock } from './zone.ts';
+import { memoise } from '../../logic/bounded-memo.ts';
+import { MINUTE, type WallClock } from '../../engine/runtime/wall-clock.ts';
 
 const ISO =
   /^\d{4}-\d\d-\d\d(?:[Tt ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:[.,]\d+)?)?(?:[Zz]|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?)?$/;

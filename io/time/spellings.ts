@@ -1,9 +1,9 @@
 // Times that are not plain ISO but need no format. Only the date goes to the date library, once for each day.
 import { DateTime } from 'luxon';
 import { LayoutError, quote } from '../errors.ts';
-import { memoise } from '../memo.ts';
+import { memoise } from '../../logic/bounded-memo.ts';
 import { readIso } from './iso.ts';
-import type { WallClock } from './zone.ts';
+import type { WallClock } from '../../engine/runtime/wall-clock.ts';
 
 const ENGLISH_UTC = { zone: 'utc', locale: 'en-US' };
 const LONGEST = 80;

@@ -1,6 +1,6 @@
 import { DateTime, type TokenParser } from 'luxon';
 import { LayoutError, quote } from '../errors.ts';
-import type { WallClock } from './zone.ts';
+import type { WallClock } from '../../engine/runtime/wall-clock.ts';
 
 const SHORTHANDS: Readonly<Record<string, string>> = { F: '%Y-%m-%d', T: '%H:%M:%S', R: '%H:%M', D: '%m/%d/%y' };
 

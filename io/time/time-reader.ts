@@ -6,7 +6,7 @@ import { readIso } from './iso.ts';
 import { readsCalendar } from './reads-calendar.ts';
 import { SpellingReader } from './spellings.ts';
 import { FormatReader } from './strftime.ts';
-import { WallClock } from './zone.ts';
+import { WallClock } from '../../engine/runtime/wall-clock.ts';
 
 /** The range of a `Date`. */
 const MAX_TIME = 8.64e15;

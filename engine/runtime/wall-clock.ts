@@ -1,5 +1,5 @@
 import { Info } from 'luxon';
-import { memoise } from '../memo.ts';
+import { memoise } from '../../logic/bounded-memo.ts';
 
 export const MINUTE = 60_000;
 export const DAY = 86_400_000;

@@ -1,0 +1,55 @@
+// From the objects that users push to rows of input.
+import type { EventType, Program } from '../kb/program.ts';
+import { Fault } from '../logic/fault.ts';
+import { fromValue } from '../logic/json.ts';
+import type { Term } from '../logic/term.ts';
+import { InputError } from '../engine/input-error.ts';
+import { type CanonicalEvent, scopedId, targetOf } from '../io/event.ts';
+import { ObjectDecoder } from '../io/objects.ts';
+import type { Row } from '../situations/intake.ts';
+import type { Input } from '../situations/reasoner.ts';
+
+export class RowReader {
+  readonly #decoder: ObjectDecoder;
+  readonly #types = new Map<string, EventType>();
+
+  constructor(program: Program) {
+    this.#decoder = new ObjectDecoder(program);
+    for (const type of program.events.values()) if (type.input) this.#types.set(type.name, type);
+  }
+
+  /** Throws InputError. */
+  read(object: unknown): Row {
+    const event = this.#decoder.decode(object);
+    const withdraws = targetOf(event);
+    return {
+      time: event.time,
+      input: event.type === undefined ? undefined : this.#inputOf(event),
+      id: event.$id === undefined ? undefined : scopedId(event, event.$id),
+      withdraws: withdraws === undefined ? undefined : scopedId(event, withdraws),
+      given: event,
+    };
+  }
+
+  #inputOf(event: CanonicalEvent): Input {
+    const type = this.#types.get(event.type!)!;
+    const { time, $start: start = time, $id: id, $caused_by: causes } = event;
+    return {
+      type,
+      args: argumentsOf(event, type),
+      time,
+      start,
+      id,
+      causes: causes?.map((cause) => scopedId(event, cause)),
+      why: undefined,
+    };
+  }
+}
+
+function argumentsOf(event: CanonicalEvent, { input }: EventType): Term[] {
+  try {
+    return input!.fields.map(({ name }) => fromValue(event[name]));
+  } catch (error) {
+    throw error instanceof Fault ? new InputError(error.message) : error;
+  }
+}
