@@ -10,6 +10,7 @@ import { lowerClauses } from './passes/lower-clauses.ts';
 import { chooseOutputs } from './passes/outputs.ts';
 import { offerRaised, settleRaised } from './passes/raised.ts';
 import { readFiles } from './passes/read-files.ts';
+import { warnOfRepeatedFacts } from './passes/repeated-facts.ts';
 import { checkSafety } from './passes/safety.ts';
 import { warnOfSingletons } from './passes/singletons.ts';
 import { defineEmitted, readStatements } from './passes/statements.ts';
@@ -32,6 +33,7 @@ const STAGES: readonly (readonly ((draft: Draft) => void)[])[] = [
     lowerClauses,
     settleRaised,
     classifyHelpers,
+    warnOfRepeatedFacts,
     checkStratification,
     checkEventRecursion,
     checkClockUse,

@@ -124,7 +124,7 @@ export type Goal =
   /** `shared`, on `or` and `if`, are the variables that the clause also uses outside: all branches bind one, or none. */
   | Node<'and' | 'or', { goals: readonly Goal[]; shared?: readonly Var[] }>
   | Node<'if', { condition: Goal; ifTrue: Goal; ifFalse: Goal; shared?: readonly Var[] }>
-  | Node<'not', { goal: Goal; keys: readonly Var[] }>
+  | Node<'not', { goal: Goal; keys: readonly Var[]; spellsForall?: true }>
   | Node<'cut'>
   | Node<'unify', { left: Term; right: Term }>
   | Node<'compare', { operator: Comparison; left: Term; right: Term }>

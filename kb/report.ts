@@ -67,8 +67,8 @@ export class Report {
     this.#diagnostics.push(diagnostic);
   }
 
-  warn(code: string, place: Place, message: string, hint: string): void {
-    this.#diagnostics.push({ severity: 'warning', code, message, place, hint });
+  warn(code: string, place: Place, message: string, hint: string, related?: Diagnostic['related']): void {
+    this.#diagnostics.push({ severity: 'warning', code, message, place, hint, ...(related && { related }) });
   }
 
   /** The result of some work, or undefined if it was refused. */

@@ -20,7 +20,7 @@ export const truth = (place: Place): Goal => conjunction([], place);
 
 const failure = (place: Place): Goal => ({ kind: 'or', goals: [], place });
 
-export const negation = (goal: Goal, place: Place): Goal => ({ kind: 'not', goal, keys: [], place });
+const negation = (goal: Goal, place: Place): Goal => ({ kind: 'not', goal, keys: [], place });
 
 /** A goal that is only asked about, and so can hold no step. */
 export const lowerTest = (site: Site, syntax: Syntax, where: string): Goal =>

@@ -1,5 +1,6 @@
 // The scope rule: inside `\+`, `no`, `times`, `aggregate`, `findall`, `forall` and the right of `until`, a variable
 // is a key if it is also seen outside them all, or directly in one around it. The others are renamed apart.
+// `forall` only keeps what it binds to itself: to an `aggregate` or a `times` beside it, its variables are outside.
 import { Compound, Var, variablesOf, type Term } from '../../logic/term.ts';
 import { misuse, type Report } from '../report.ts';
 import { placeOfVariable } from '../syntax.ts';
@@ -26,25 +27,30 @@ interface Level {
   readonly firstUses: ReadonlyMap<Var, number>;
   /** What is seen outside the nearest aggregate. */
   readonly groups: ReadonlySet<Var>;
+  readonly head: ReadonlySet<Var>;
 }
 
 const isTerm = (value: unknown): value is Term => value instanceof Var || value instanceof Compound;
 const isRecord = (value: unknown): value is object => typeof value === 'object' && value !== null;
 const isPart = (value: object): value is Part => 'place' in value;
 
-/** Calls `visit` on the variables of a piece of a clause, with their node's offset; in scopes too, if `deep`. */
+const anyScope = (): boolean => true;
+const isForall = (node: Part): boolean => node.kind === 'forall' || (node.kind === 'not' && node.spellsForall === true);
+const bindsKeys = ({ kind }: Part): boolean => kind === 'aggregate' || kind === 'times';
+
+/** Calls `visit` on the variables of a piece of a clause, with their node's offset; in the scopes that it `enters` too. */
 function eachVariable(
   value: unknown,
-  deep: boolean,
+  enters: (node: Part) => boolean,
   visit: (variable: Var, offset?: number) => void,
   offset?: number,
 ): void {
   if (isTerm(value)) for (const variable of variablesOf([value])) visit(variable, offset);
   else if (isRecord(value)) {
-    const skipped = (isPart(value) && !deep && SCOPED[value.kind]) || [];
+    const skipped = (isPart(value) && !enters(value) && SCOPED[value.kind]) || [];
     for (const [name, field] of Object.entries(value)) {
       if (name !== 'place' && !skipped.includes(name))
-        eachVariable(field, deep, visit, isPart(value) ? value.place.from : offset);
+        eachVariable(field, enters, visit, isPart(value) ? value.place.from : offset);
     }
   }
 }
@@ -81,18 +87,26 @@ function enter(outer: Level, contents: unknown, nameOf: (variable: Var) => Var, 
   const names = new Map(outer.names);
   const firstUses = new Map(outer.firstUses);
   for (const variable of locals) names.delete(variable);
-  eachVariable(contents, false, (variable, offset) => {
+  const see = (variable: Var, offset?: number): void => {
     if (!names.has(variable)) names.set(variable, nameOf(variable));
     if (offset !== undefined) firstUses.set(variable, Math.min(offset, firstUses.get(variable) ?? Infinity));
-  });
-  return { names, firstUses, groups: outer.groups };
+  };
+  let hasForall = false;
+  eachVariable(contents, (node) => ((hasForall ||= isForall(node)), false), see);
+  if (hasForall) {
+    const inForall = new Set<Var>();
+    eachVariable(contents, isForall, (variable) => inForall.add(variable));
+    eachVariable(contents, bindsKeys, (variable, offset) => inForall.has(variable) && see(variable, offset));
+  }
+  return { ...outer, names, firstUses };
 }
 
 const fresh = ({ name }: Var): Var => new Var(name);
 
 /** As in Prolog, a later goal can use again the variables that `findall` collects and that `forall` runs through. */
-function reusedLater(node: Part, { firstUses }: Level): Var[] {
-  const own = node.kind === 'findall' ? variablesOf([node.template]) : node.kind === 'forall' ? variablesIn(node) : [];
+function reusedLater(node: Part, { firstUses, head }: Level): Var[] {
+  const runThrough = node.kind === 'forall' ? variablesIn(node).filter((variable) => !head.has(variable)) : [];
+  const own = node.kind === 'findall' ? variablesOf([node.template]) : runThrough;
   return own.filter((variable) => (firstUses.get(variable) ?? -1) > node.place.from);
 }
 
@@ -120,7 +134,7 @@ function rescopeNode(node: Part, level: Level, report: Report): Part {
   );
   if (!('keys' in renamed)) return renamed;
   const keys = new Set<Var>();
-  eachVariable(contentsOf(renamed), true, (variable) => seen.has(variable) && keys.add(variable));
+  eachVariable(contentsOf(renamed), anyScope, (variable) => seen.has(variable) && keys.add(variable));
   const slip =
     renamed.kind === 'aggregate' &&
     variablesOf(renamed.specs.flatMap(termsOfSpec)).find((variable) => keys.has(variable));
@@ -138,7 +152,7 @@ export function applyScopes<Parts extends object>(
   report: Report,
 ): { parts: Parts; seen: Var[] } {
   const top = enter(
-    { names: new Map(), firstUses: new Map(), groups: new Set() },
+    { names: new Map(), firstUses: new Map(), groups: new Set(), head: new Set(variablesOf(head)) },
     [head, parts],
     (variable) => variable,
   );

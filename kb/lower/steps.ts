@@ -1,11 +1,11 @@
-import type { Syntax } from '../../logic/source.ts';
+import type { Place, Syntax } from '../../logic/source.ts';
 import { isBarrier } from '../modes.ts';
 import { roleOf } from '../names.ts';
 import type { Goal } from '../program.ts';
 import { misuse, Refusal } from '../report.ts';
 import { suggestKey } from '../suggest.ts';
 import { elementsOf, expectCall, has, placeOf, placeOfName, type Call } from '../syntax.ts';
-import { conjunction, lowerGoal, lowerTest, negation } from './goals.ts';
+import { conjunction, lowerGoal, lowerTest } from './goals.ts';
 import { expectRole } from './mistakes.ts';
 import type { Site } from './site.ts';
 
@@ -70,5 +70,6 @@ export function lowerForall(site: Site, syntax: Syntax): Goal {
   const steps = lowerGoal({ ...site, allowsCut: false, after: undefined }, syntax.args[1]!);
   if (isBarrier(site.program, steps)) return { kind: 'forall', goal, steps, keys: [], place };
   const generators = goal.kind === 'and' ? goal.goals : [goal];
-  return negation(conjunction([...generators, negation(steps, steps.place)], place), place);
+  const not = (inner: Goal, at: Place): Goal => ({ kind: 'not', goal: inner, keys: [], spellsForall: true, place: at });
+  return not(conjunction([...generators, not(steps, steps.place)], place), place);
 }

@@ -116,9 +116,11 @@ function lowerStatement({ program, report, written }: Draft, statement: Statemen
 
 export const isClause = (written: Fact | Clause): written is Clause => 'body' in written;
 
+export const factKey = ({ args }: Fact): string => termKey(new Compound('fact', args));
+
 function distinct(facts: readonly Fact[]): Fact[] {
   const byKey = new Map<string, Fact>();
-  for (const fact of facts) entryOf(byKey, termKey(new Compound('fact', fact.args)), () => fact);
+  for (const fact of facts) entryOf(byKey, factKey(fact), () => fact);
   return [...byKey.values()];
 }
 

@@ -5,9 +5,9 @@ import { dependencies } from '../../kb/graph.ts';
 import { NOTHING_BOUND, runsInSolver, schedule } from '../../kb/modes.ts';
 import { compileQuery } from '../../kb/query.ts';
 import { ranks } from '../../kb/ranks.ts';
-import { subgoals } from '../../kb/walk.ts';
+import { goalsIn, subgoals } from '../../kb/walk.ts';
 import { textAt } from '../../logic/source.ts';
-import { programOf } from './support.ts';
+import { names, programOf } from './support.ts';
 
 test.each([
   ['X > 1, Y is X + 1, f(X), f(Y)', 'f(X), X > 1, Y is X + 1, f(Y)'],
@@ -78,12 +78,28 @@ test.each([
   expect(extentOf(program, program.events.get('x/0')!.rules[0]!.pattern)).toEqual({ ms, lifetimes });
 });
 
+const SET = 'action set(K, V) :- retractall(e(K, _)), assert(e(K, V)).';
+
 test.each([
   [true, 'send(out, 1)', 'd(X), send(out, X)', ''],
   [true, 'assert(d(1))', 'assert(d(2))', ''],
   [true, 'retract(e(x, _))', 'retract(e(y, _))', ''],
   [true, 'assert(d(1))', 'assert(e(1, 1))', 'situation s :- d(_), e(_, _).'],
   [true, 'emit(x)', 'emit(y)', 'event z :- x or y.'],
+  [true, 'set(x, 1)', 'set(y, 2)', SET],
+  [true, 'via(x)', 'via(y)', `${SET} action via(K) :- set(K, 0).`],
+  [true, 'set(x, 1)', 'set(y, 2)', `${SET} never low(K) :- e(K, V), V < 0, \\+ d(K).`],
+  [true, 'set(x, 1)', 'set(y, 2)', `${SET} situation s(K) :- e(K, 1). event z(K) :- began(s(K)).`],
+  [true, 'emit(x(1))', 'emit(x(2))', `${SET} reaction nested :- on x(K) do set(K, 0).`],
+  [true, 'emit(x(1))', 'emit(y(2))', 'context s(K) :- from x(K) until y(K).'],
+  [true, 'go(1)', 'go(2)', 'action go(1) :- retract(d(_)). action go(2) :- retract(e(_, _)).'],
+  [false, 'set(x, 1)', 'set(x, 2)', SET],
+  [false, 'f(K), set(K, 1)', 'set(x, 2)', SET],
+  [false, 'via(x, y)', 'set(y, 2)', `${SET} action via(K, J) :- set(K, 0) ; via(J, K).`],
+  [false, 'set(x, 1)', 'set(y, 2)', `${SET} never many :- aggregate(count, e(_, _), N), N > 1.`],
+  [false, 'retractall(d(1))', 'retractall(d(2))', 'd(1). d(2). never none :- \\+ d(_).'],
+  [false, 'set(x, 1)', 'set(y, 2)', `${SET} never twice(V) :- e(K, V), e(J, V), K \\== J.`],
+  [false, 'emit(x(1))', 'emit(y(2))', 'context s(K) :- from x(K) until y(_).'],
   [false, 'retract(d(_))', 'retract(d(1))', ''],
   [false, 'assert(d(1))', 'retractall(d(_))', ''],
   [false, 'add', 'p, send(out, 1)', 'action add :- assert(d(1)). p :- d(_).'],
@@ -97,6 +113,20 @@ test.each([
   const program = programOf(`reaction one :- on c(_) do ${first}. reaction two :- on c(_) do ${second}. ${rules}`);
   const [one, two] = program.reactions;
   expect([knownToCommute(program, one!, two!), knownToCommute(program, two!, one!)]).toEqual([expected, expected]);
+});
+
+test.each([
+  ['forall(d(K), send(out, note(K, J, N)))', 'J'],
+  ['forall(d(K), e(K, J)), send(out, N)', 'J'],
+  ['forall(d(K), send(out, note(K, N)))', ''],
+  ['\\+ d(J), send(out, N)', ''],
+])('before %s, the keys of an aggregate over J are "%s"', (steps, keys) => {
+  const [reaction] = programOf(
+    `reaction r :- on a(_) if aggregate(count, t(J, _) in last(3), N) do ${steps}.`,
+  ).reactions;
+  expect(names(goalsIn(reaction!.condition).flatMap((goal) => (goal.kind === 'aggregate' ? goal.keys : [])))).toBe(
+    keys,
+  );
 });
 
 test('effects are found through actions', () => {

@@ -27,6 +27,8 @@ test.each([
   "context s :- weekly([sat, sun], '00:00', '24:00').",
   'action x :- forall(d(X), retract(d(X))), f(X), send(out, X).',
   'reaction r with [priority(-1), deferred] :- on a(K), f(K) if b(_) in match do emit(y(K)) ensure d(K).',
+  'action go(K, V) :- forall(d(K), send(out, note(K, V))), send(out, n(V)). reaction r :- on t(K, V) do go(K, V).',
+  'action x :- forall(d(X), retract(d(X))), forall(f(X), assert(d(X))), \\+ e(X, X).',
   'action(open). action(X) :- f(X). p(X) :- action(X).',
   'meets(1, 2). event x :- a(K) meets b(_), meets(K, _).',
   'even(0) :- !. even(N) :- M is N - 1, \\+ even(M).',
