@@ -1,16 +1,23 @@
+import { changesBetween, type RuleChanges } from '../kb/identity.ts';
 import { partitioningOf } from '../kb/partitions.ts';
 import type { Program } from '../kb/program.ts';
 import type { Value } from '../logic/json.ts';
 import { InputError } from '../engine/input-error.ts';
 import type { OutputRecord } from '../engine/records.ts';
-import { compiledFor } from '../situations/compiled.ts';
+import type { State } from '../engine/runtime/state.ts';
+import type { SavedState } from '../engine/snapshot/format.ts';
+import type { Source } from '../engine/snapshot/load.ts';
+import { factsName, storesOf } from '../engine/snapshot/stores.ts';
+import { type Compiled, compiledFor } from '../situations/compiled.ts';
 import { Explainer } from '../situations/explanation/explainer.ts';
 import type { Known } from '../situations/identities.ts';
 import { Intake } from '../situations/intake.ts';
-import type { ClockMove } from '../situations/move.ts';
+import type { ClockMove, Move } from '../situations/move.ts';
 import { Questions } from '../situations/queries.ts';
 import { Reasoner } from '../situations/reasoner.ts';
 import { Timeline } from '../situations/revision/timeline.ts';
+import { listeningCopy, type Opened, openSnapshot, type Snapshot, takeSnapshot } from '../situations/snapshot.ts';
+import { restoredState } from '../situations/starting-state.ts';
 import { RowReader } from './rows.ts';
 
 export interface EngineOptions {
@@ -29,6 +36,12 @@ export interface EngineOptions {
 }
 
 const LATEST_TIME = 8.64e15;
+
+/** The key under which `restore` and `withRules` hand a new engine its state. */
+const RESTORED = Symbol('restored');
+
+const compiledWith = (program: Program, { explain = false, queries = [] }: EngineOptions): Compiled =>
+  compiledFor(program, { explains: explain !== false, queries });
 
 export class Engine {
   readonly #program: Program;
@@ -49,22 +62,17 @@ export class Engine {
 
   /** Throws CompileError if the program's starting state is illegal. */
   constructor(program: Program, options: EngineOptions = {}) {
-    const {
-      onRecord = () => {},
-      horizon,
-      partitions = true,
-      explain = false,
-      undoable = false,
-      queries = [],
-    } = options;
+    const state = (options as { [RESTORED]?: State })[RESTORED];
+    const { onRecord = () => {}, horizon, partitions = true, explain = false, undoable = false } = options;
     if (horizon !== undefined && !(horizon >= 0))
       throw new RangeError(`the horizon is a number of milliseconds, not ${String(horizon)}`);
     if (horizon !== undefined && undoable) throw new RangeError('an engine with a horizon cannot be undoable');
     this.#program = program;
     this.#options = options;
     this.#onRecord = onRecord;
-    const reasoner = (this.#reasoner = new Reasoner(compiledFor(program, { explains: explain !== false, queries })));
-    const partitioning = horizon !== undefined && partitions && explain === false ? partitioningOf(program) : undefined;
+    const reasoner = (this.#reasoner = new Reasoner(compiledWith(program, options), state));
+    const partitioning =
+      horizon !== undefined && partitions && explain === false && !state ? partitioningOf(program) : undefined;
     if (horizon !== undefined || undoable || explain === true) {
       this.#timeline = new Timeline(reasoner, {
         horizon: undoable ? Infinity : (horizon ?? 0),
@@ -85,6 +93,78 @@ export class Engine {
             moves: () => entries().map(({ move }) => move),
             records: () => entries().flatMap(({ records }) => records),
           });
+  }
+
+  /** An engine that goes on where a snapshot of an engine with the same rules left off. */
+  static restore(program: Program, snapshot: string, options: EngineOptions = {}): Engine {
+    const opened = openSnapshot(program, JSON.parse(snapshot) as Snapshot);
+    return Engine.#resume(
+      program,
+      opened,
+      opened.source && restoredState(compiledWith(program, options), [opened.source]).state,
+      options,
+    );
+  }
+
+  static #resume(program: Program, opened: Opened, state: State | undefined, options: EngineOptions): Engine {
+    const engine = new Engine(program, { ...options, [RESTORED]: state } as EngineOptions);
+    // The records of the moves that are played again have been given already.
+    engine.#reasoner.onManyRecords = undefined;
+    opened.resume(engine.#intake);
+    if (engine.#isDirect) engine.#reasoner.onManyRecords = () => engine.#deliverMidway();
+    return engine;
+  }
+
+  /** All that the engine holds, as JSON. */
+  snapshot(): string {
+    this.#requireIdle();
+    const revises = this.#options.horizon !== undefined && this.now !== undefined;
+    const take = (reasoners: Reasoner[], moves: Move[]): Snapshot => takeSnapshot(reasoners, moves, this.#intake);
+    return JSON.stringify(revises ? this.#timeline!.fromTheEdge(take) : take([this.#reasoner], []));
+  }
+
+  /**
+   * An engine that goes on from the present under other rules. Rules whose text is the same keep their state, and the
+   * dynamic facts stay. The others warm up on `history`, which runs no reaction and gives no record. This engine is left
+   * as it is. Throws CompileError if the present state would be illegal.
+   */
+  withRules(
+    program: Program,
+    history: Iterable<object>,
+    options: EngineOptions = this.#options,
+  ): RuleChanges & { engine: Engine } {
+    this.#requireIdle();
+    const present = takeSnapshot(this.#present(), [], this.#intake);
+    const opened = openSnapshot(program, present);
+    const { source } = opened;
+    const compiled = compiledWith(program, options);
+    let state;
+    if (source !== undefined) {
+      const isComplete = storesOf(compiled.plan).every(({ name }) => Object.hasOwn(source.saved.stores, name));
+      const sources = isComplete ? [source] : [source, this.#warmUp(program, source.saved, history, options)];
+      ({ state } = restoredState(compiled, sources, restoredState(this.#reasoner.compiled, [source]).violations));
+    }
+    return { engine: Engine.#resume(program, opened, state, options), ...changesBetween(this.#program, program) };
+  }
+
+  #warmUp(
+    program: Program,
+    present: SavedState,
+    history: Iterable<object>,
+    { horizon, queries }: EngineOptions,
+  ): Source {
+    const listening = listeningCopy(program, (key) => present.stores[factsName(key)]?.map(({ values }) => values));
+    const warm = new Engine(listening, { horizon, queries, partitions: false });
+    for (const event of history) {
+      try {
+        warm.push(event);
+      } catch (error) {
+        // It was taken under the old declarations, and means nothing under the new.
+        if (!(error instanceof InputError)) throw error;
+      }
+    }
+    warm.#advance(present.closed ? 'through' : 'reach', present.now);
+    return openSnapshot(listening, takeSnapshot([warm.#reasoner], [], warm.#intake)).source!;
   }
 
   /** The clock, in epoch milliseconds; undefined before the first input. */

@@ -15,7 +15,7 @@ import { Owner } from './stores/layout.ts';
 export function planEventRule(plan: Plan, family: RuleFamily): void {
   const { rule, members } = family;
   const [{ type, rule: original }] = members as [Member];
-  const alone = patternRule(plan, { rank: plan.rankOf(type.key), joins: rule.joins, parts: [rule.pattern, rule.body] });
+  const alone = patternRule(plan, { rank: plan.rankOf(type.key), rule: original, parts: [rule.pattern, rule.body] });
   const isShared = members.length > 1;
   onSolutions(isShared ? shared(alone, family) : alone, rule.pattern, rule.body, ({ scope, start: matchStart }) => {
     const { code } = scope;
@@ -66,6 +66,7 @@ function shared(alone: PatternRule, { members, rule, parameters }: RuleFamily): 
     places.includes(place) ? `${code.call(nodesOfRule, 'R.rule')}[${places.indexOf(place)}].place` : undefined;
   return {
     ...alone,
+    places: members.map((member) => member.rule.place),
     owner,
     parameters: variables,
     family: { size: members.length, path, valuesOf: (variable) => parameters.get(variable) },

@@ -72,7 +72,9 @@ function writeNetwork(plan: Plan, code: Code): Record<keyof Network, string> {
     for (const write of plan.setUp) code.block('', () => write(code));
     code.line('return S;');
   });
-  const start = code.function('start', ['S'], () => plan.onStart.forEach((write) => code.block('', () => write(code))));
+  const start = code.function('start', ['S'], () =>
+    plan.kept.forEach(({ begin }) => begin && code.block('', () => begin(code))),
+  );
   return { createState, start };
 }
 

@@ -8,6 +8,7 @@ import { Domain } from './codegen/operand.ts';
 import { slotOf } from './runtime/agenda.ts';
 import type { Kind } from './runtime/derivations.ts';
 import type { Partners } from './patterns/partners.ts';
+import type { Kept } from './snapshot/stores.ts';
 import type { Derived } from './stores/derived.ts';
 import { Layout } from './stores/layout.ts';
 import type { Relation } from './stores/relation.ts';
@@ -38,10 +39,10 @@ export class Plan {
   readonly topRank: number;
   /** Code that runs when a state is made, in this order. */
   readonly setUp: ((code: Code) => void)[] = [];
-  /** Code that runs at the time of the first input, before it. */
-  readonly onStart: ((code: Code) => void)[] = [];
   /** The tables of partial matches, in the order that they were planned. */
   readonly partners: Partners[] = [];
+  /** What a snapshot holds. */
+  readonly kept: Kept[] = [];
   readonly #kinds = new Map<Key, Kind>();
   readonly #things = new Map<unknown, unknown>();
 

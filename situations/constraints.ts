@@ -77,7 +77,7 @@ function breached(state: State, relation: TupleKind, match: Occurrence, { place 
 export function planConstraints(plan: Plan): ReadonlyMap<string, Law> {
   const { program } = plan;
   const laws = program.constraints.map((constraint, index) => {
-    const { name, identity, pattern, body, joins } = constraint;
+    const { name, identity, pattern, body } = constraint;
     const key = `never ${index}`;
     const subject = { name, reported: false, outputFields: undefined };
     if (pattern === undefined) {
@@ -94,7 +94,12 @@ export function planConstraints(plan: Plan): ReadonlyMap<string, Law> {
     } else {
       const kind: Kind = { ...subject, order: -1 - index, slot: 0, deliver: undefined };
       const relation: TupleKind = { key, valuesOf: (breach) => (breach as Breach).values, publish() {} };
-      const rule = patternRule(plan, { rank: plan.topRank, joins, parts: [pattern, body], exhaustive: true });
+      const rule = patternRule(plan, {
+        rule: constraint,
+        rank: plan.topRank,
+        parts: [pattern, body],
+        exhaustive: true,
+      });
       const each: Surroundings['each'] = (code, write) => {
         const mode = code.const('mode', 'S.mode');
         code.line('S.mode = S.checkMode;');

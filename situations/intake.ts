@@ -29,12 +29,15 @@ export class Intake {
   readonly #reasoner: Reasoner;
   readonly #timeline: Timeline | undefined;
   readonly #horizon: number | undefined;
+  readonly #startMatters: boolean;
 
   /** With no horizon, the past cannot be changed. */
   constructor(program: Program, reasoner: Reasoner, timeline: Timeline | undefined, horizon: number | undefined) {
     this.#reasoner = reasoner;
     this.#timeline = timeline;
     this.#horizon = horizon;
+    this.#startMatters =
+      reasoner.state.touched.size > 0 || reasoner.compiled.plan.kept.some(({ begin }) => begin !== undefined);
     this.records = timeline?.records ?? reasoner.state.records;
     this.identities = new Identities(Math.max(LEAST_ID_MEMORY, horizon ?? 0, causalReach(program)));
   }
@@ -127,8 +130,13 @@ export class Intake {
     const timeline = this.#timeline;
     if (time >= (this.now ?? time))
       return timeline ? timeline.play(moveOf(time, undefined), isCorrection) : this.play(moveOf(time, undefined));
-    // A late row that is no event matters only if the run would have started with it.
-    if (!isCorrection && timeline!.tracks.count === 1 && time >= timeline!.reach && time < this.#reasoner.state.origin)
+    // A late row that is no event matters only while the run may yet turn out to start with it.
+    if (
+      !isCorrection &&
+      timeline!.tracks.count === 1 &&
+      Math.min(time, this.#reasoner.state.origin) >= timeline!.reach &&
+      this.#startMatters
+    )
       timeline!.correct(undefined, moveOf(time, undefined));
   }
 

@@ -83,7 +83,7 @@ export function planReaction(plan: Plan, reaction: Reaction, index: number): (co
     slot: 0,
     deliver: undefined,
   };
-  const rule = patternRule(plan, { rank: plan.topRank, joins, parts: [pattern, filter], exhaustive: true });
+  const rule = patternRule(plan, { rule: reaction, rank: plan.topRank, parts: [pattern, filter], exhaustive: true });
   onSolutions(rule, pattern, filter, ({ scope, start }) => {
     const { code } = scope;
     const why = features.traced

@@ -6,13 +6,13 @@ import { InputError } from '../engine/input-error.ts';
 import { PHASES, type Timer } from '../engine/runtime/clock.ts';
 import { type Kind, Occurrence, occur } from '../engine/runtime/derivations.ts';
 import { type Reason, reason } from '../engine/runtime/reason.ts';
-import type { State } from '../engine/runtime/state.ts';
-import type { Owns } from '../engine/network.ts';
+import { small, type State } from '../engine/runtime/state.ts';
 import { type Partial, partialsOf } from '../engine/patterns/partials.ts';
 import type { OutputRecord } from '../engine/records.ts';
 import type { Compiled } from './compiled.ts';
 import type { Gate } from './inputs.ts';
 import type { RaisedType } from './offspring.ts';
+import { freshState } from './starting-state.ts';
 import { Stepper } from './stepper.ts';
 
 /** An input that has been checked, with its fields as terms. Times are epoch milliseconds. */
@@ -38,8 +38,6 @@ const AFTER_ALL = PHASES.expiry + 1;
 /** With this many records waiting, a long run of timers offers them to the caller. */
 const MANY_RECORDS = 4096;
 
-const small = (time: number): number => ((time | 0) === time ? time | 0 : time);
-
 export class Reasoner implements Gate {
   readonly state: State;
   readonly compiled: Compiled;
@@ -47,11 +45,11 @@ export class Reasoner implements Gate {
   causeOf: (id: string) => Reason | undefined = () => undefined;
   readonly #stepper: Stepper;
 
-  /** `owns` picks the dynamic facts to start with, for one partition of a run. */
-  constructor(compiled: Compiled, owns?: Owns) {
+  /** Throws CompileError if the starting state is illegal. */
+  constructor(compiled: Compiled, state = freshState(compiled)) {
     this.compiled = compiled;
-    this.#stepper = new Stepper(compiled, owns);
-    this.state = this.#stepper.state;
+    this.#stepper = new Stepper(compiled, state);
+    this.state = state;
   }
 
   /** Takes an object that is exactly as its type is declared. Says false, with nothing changed, of any other. */

@@ -1,12 +1,10 @@
 // One step, from the end of its first round's input to its commit: rounds, reactions, legality, and what it spawns.
-import { CompileError } from '../kb/compile.ts';
 import { LimitExceeded } from '../logic/fault.ts';
 import { type Term, termOf } from '../logic/term.ts';
 import { type Kind, type Occurrence, occur } from '../engine/runtime/derivations.ts';
 import { Abort, MODES } from '../engine/runtime/faults.ts';
 import { toValues, traced } from '../engine/runtime/reporting.ts';
 import type { State } from '../engine/runtime/state.ts';
-import type { Owns } from '../engine/network.ts';
 import type { Compiled } from './compiled.ts';
 import { addedSince, check } from './constraints.ts';
 import { Offspring } from './offspring.ts';
@@ -28,13 +26,11 @@ export class Stepper {
   readonly #transaction: Transaction;
   #request: Request | undefined = undefined;
 
-  /** Throws CompileError if the starting state is illegal. */
-  constructor(compiled: Compiled, owns: Owns | undefined) {
-    const state = (this.state = compiled.createState(owns));
+  constructor(compiled: Compiled, state: State) {
+    this.state = state;
     this.#compiled = compiled;
     this.offspring = new Offspring(state, compiled.plan);
     this.#transaction = new Transaction(state, compiled, this.offspring);
-    this.#requireLegalStart();
   }
 
   /** From here on, the step can be refused. */
@@ -149,27 +145,5 @@ export class Stepper {
     if (this.keepsTrail) return;
     state.trail.on = false;
     state.trail.clear();
-  }
-
-  #requireLegalStart(): void {
-    const { state } = this;
-    const { laws, plan } = this.#compiled;
-    const refuse = (
-      message: string,
-      place = (plan.program.constraints[0] ?? [...plan.program.predicates.values()][0])!.place,
-    ): CompileError => new CompileError([{ severity: 'error', code: 'illegal', message, place }]);
-    try {
-      state.settle();
-      state.checkMode = STRICT;
-      check(state);
-      state.checkMode = MODES.nullIsFault;
-    } catch (error) {
-      throw error instanceof Abort || error instanceof LimitExceeded
-        ? refuse(`the starting state cannot be checked: ${error.message}`)
-        : error;
-    }
-    const [violation] = addedSince(state, 0);
-    const law = violation && laws.get(violation.relation.key)!;
-    if (law) throw refuse(`the starting state is illegal: ${law.describe(violation)}`, law.constraint.place);
   }
 }

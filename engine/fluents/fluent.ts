@@ -11,6 +11,7 @@ import { local, type Operand } from '../codegen/operand.ts';
 import { patternRule } from '../patterns/pattern.ts';
 import type { Plan } from '../plan.ts';
 import { slotOf } from '../runtime/agenda.ts';
+import { factsName, type Kept, keptRows } from '../snapshot/stores.ts';
 import { Derived } from '../stores/derived.ts';
 import { DynamicFacts } from '../stores/relation.ts';
 import { countingLedger, directSolutions, foundingLedger, supportingSolutions } from './solutions.ts';
@@ -86,15 +87,19 @@ export function planRelations(plan: Plan): void {
     const reported = isFluent(predicate) && predicate.reported;
     const staged = reported || observed.has(key) || features.explains || dependencies(program).isRecursive(key);
     const kind = isFluent(predicate) ? 'fluent' : 'condition';
-    plan.relations.set(
-      key,
-      new Derived(plan, { key, subject: { name, reported, outputFields }, width: arity, kind, staged }),
-    );
+    const relation = new Derived(plan, { key, subject: { name, reported, outputFields }, width: arity, kind, staged });
+    plan.relations.set(key, relation);
+    if (staged && kind === 'fluent') plan.kept.push(keptLifetimes(relation));
   }
   for (const predicate of program.predicates.values()) {
     if (predicate.kind !== 'dynamic') continue;
     const facts = new DynamicFacts(plan, predicate.key, predicate.name, predicate.arity);
     plan.relations.set(predicate.key, facts);
+    const put = (code: Code, values: Operand[]): string => (
+      facts.add(code, values, { place: 'undefined', members: 'undefined' }),
+      'null'
+    );
+    plan.kept.push({ ...keptRows(facts.table), stage: 'facts', owner: factsName(predicate.key), put });
     plan.setUp.push((code) =>
       eachFact(code, predicate, (values) =>
         code.if(`owns(${code.constant(predicate.key)}, fact.args)`, () =>
@@ -103,6 +108,18 @@ export function planRelations(plan: Plan): void {
       ),
     );
   }
+}
+
+/** A fluent's tuples are derived again, and then told when they began. */
+function keptLifetimes({ key, table }: Derived): Kept {
+  const put = (code: Code, values: Operand[]): string => {
+    const tuple = table.find(code, values);
+    code.line(
+      `if (${tuple} !== null) Object.assign(${tuple}, { start: row.start, startPosition: row.startPosition });`,
+    );
+    return tuple;
+  };
+  return { ...keptRows(table), stage: 'lifetimes', owner: `lifetimes ${key}`, put };
 }
 
 function eachFact(code: Code, { facts, arity }: Predicate, write: (values: Operand[]) => void): void {
@@ -138,11 +155,11 @@ function planSources(plan: Plan, predicate: Predicate, clause: Clause): 'whole' 
         staged: plan.features.explains,
       });
     const relation = isWhole ? plan.derived(predicate.key) : plan.thing(goal, own);
-    if (goal.kind === 'weekly') planWeekly(goal, plan, relation);
+    if (goal.kind === 'weekly') planWeekly(goal, plan, relation, clause.place);
     else
       planSpan(
         goal,
-        patternRule(plan, { rank: plan.rankOf(predicate.key), joins: clause.joins, parts: [goal] }),
+        patternRule(plan, { rank: plan.rankOf(predicate.key), rule: clause, parts: [goal] }),
         relation,
         isWhole ? (clause.args as Var[]) : goal.keys,
       );

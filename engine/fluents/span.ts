@@ -1,7 +1,9 @@
 // `from P until Q lasting D`, and `weekly`: the fluent goals that events and the clock turn on and off.
 import type { GoalOf } from '../../kb/program.ts';
+import type { Place } from '../../logic/source.ts';
 import { Var } from '../../logic/term.ts';
-import { arrayOf, type Code, objectOf } from '../codegen/code.ts';
+import { arrayOf, type Code } from '../codegen/code.ts';
+import { alarmOf } from '../codegen/alarm.ts';
 import { jsOf, local, named } from '../codegen/operand.ts';
 import { evaluate } from '../goals/arithmetic.ts';
 import { isDirect } from '../patterns/correlation.ts';
@@ -9,6 +11,7 @@ import { surroundingsOf } from '../patterns/pattern.ts';
 import type { Anchor, PatternRule } from '../patterns/surroundings.ts';
 import type { Plan } from '../plan.ts';
 import { PHASES } from '../runtime/clock.ts';
+import { type Kept, keptRows, keptTimer } from '../snapshot/stores.ts';
 import type { Derived } from '../stores/derived.ts';
 
 /** `columns` are the span's keys, in the order of the relation's columns. */
@@ -18,12 +21,16 @@ export function planSpan(span: GoalOf<'span'>, rule: PatternRule, relation: Deri
   const around = surroundingsOf(rule);
 
   const expiry = (code: Code): string =>
-    code.value(span, 'lasting', () => {
+    code.value(relation, 'lasting', () => {
       const ring = code.function('expire', ['S', 'row'], () => relation.turnOff(code, 'row'));
       const isWanted = '(S, row, due) => row.holds && row.until === due';
-      return objectOf({ phase: String(PHASES.expiry), isDeadline: 'true', isWanted, ring, discard: '() => {}' });
+      return alarmOf(PHASES.expiry, { isDeadline: 'true', isWanted, ring });
     });
   if (lasting !== undefined) relation.keep({ until: '0' });
+  rule.plan.kept.push({
+    ...keptSpans(relation, rule.places, lasting !== undefined),
+    alarm: lasting === undefined ? undefined : expiry,
+  });
 
   if (until !== undefined) {
     // Noting where P last matched makes the order of P and Q within one position immaterial.
@@ -57,6 +64,16 @@ export function planSpan(span: GoalOf<'span'>, rule: PatternRule, relation: Deri
   });
 }
 
+function keptSpans(relation: Derived, owner: Kept['owner'], lasts: boolean): Kept {
+  const put: Kept['put'] = (code, values) => {
+    const span = relation.obtain(code, values);
+    relation.turnOn(code, span, { place: undefined, members: 'row.why' });
+    if (lasts) code.line(`${span}.until = row.until;`);
+    return span;
+  };
+  return { ...keptRows(relation.table), stage: 'spans', owner, put };
+}
+
 function openSpans({ table }: Derived, columns: readonly Var[]): Anchor {
   const [row, id] = [new Var('Span'), new Var('SpanNumber')];
   return {
@@ -84,30 +101,22 @@ function openSpans({ table }: Derived, columns: readonly Var[]): Anchor {
   };
 }
 
-export function planWeekly(weekly: GoalOf<'weekly'>, plan: Plan, relation: Derived): void {
-  plan.onStart.push((code) => {
-    const alarm = code.value(weekly, 'weekly', () =>
-      objectOf({
-        phase: String(PHASES.weekly),
-        isDeadline: 'false',
-        isWanted: '() => true',
-        ring: update(),
-        discard: '() => {}',
-      }),
-    );
-    function update(): string {
-      return code.shared(weekly, 'follow', ['S'], () => {
-        code.line(`const { holds, until } = ${code.constant(plan.calendar)}.weekly(${code.constant(weekly)}, S.time);`);
-        code.line(`S.clock.set(until - S.origin, ${alarm}, undefined);`);
-        code.block('if (holds)', () => {
-          const row = relation.obtain(code, []);
-          code.if(`!${row}.holds`, () => relation.turnOn(code, row, { place: weekly.place, members: 'undefined' }));
-        });
-        code.block('else', () =>
-          relation.table.scan(code, [], {}, (row) => code.if(`${row}.holds`, () => relation.turnOff(code, row))),
-        );
+export function planWeekly(weekly: GoalOf<'weekly'>, plan: Plan, relation: Derived, clause: Place): void {
+  const name = `weekly ${plan.kept.length}`;
+  const follow = (code: Code): string =>
+    code.shared(relation, 'follow', ['S'], () => {
+      code.line(`const { holds, until } = ${code.constant(plan.calendar)}.weekly(${code.constant(weekly)}, S.time);`);
+      code.line(`S.clock.set(until - S.origin, ${alarm(code)}, undefined);`);
+      code.block('if (holds)', () => {
+        const row = relation.obtain(code, []);
+        code.if(`!${row}.holds`, () => relation.turnOn(code, row, { place: weekly.place, members: 'undefined' }));
       });
-    }
-    code.line(`${update()}(S);`);
-  });
+      code.block('else', () =>
+        relation.table.scan(code, [], {}, (row) => code.if(`${row}.holds`, () => relation.turnOff(code, row))),
+      );
+    });
+  const alarm = (code: Code): string =>
+    code.value(relation, 'weekly', () => alarmOf(PHASES.weekly, { name: code.constant(name), ring: follow(code) }));
+  const timer = keptTimer(name, alarm, (code) => code.line(`${follow(code)}(S);`), 'undefined');
+  plan.kept.push(keptSpans(relation, [clause], false), { ...timer, owner: [clause] });
 }

@@ -34,13 +34,14 @@ export function windowOf(goal: GoalOf<'window'>, scope: Scope): EventWindow {
   const reach = size.kind === 'match' ? extentOf(plan.program, scope.setting.match!.pattern) : undefined;
   const extent = reach?.ms === 0 && reach.lifetimes.length === 0 ? { ms: Infinity, lifetimes: [] } : reach;
   const kept = plan.thing(`windows ${event}`, (): EventWindow[] => []);
-  const found = plan.stored(`window ${shapeOf([event, args, size, keys, extent])}`, (): EventWindow => {
+  const name = `window ${shapeOf([event, args, size, keys, extent])}`;
+  const found = plan.stored(name, (): EventWindow => {
     const history =
       size.kind === 'last'
-        ? new SlidingHistory(plan, variables.length, size.duration)
+        ? new SlidingHistory(plan, name, variables.length, size.duration)
         : size.kind === 'latest'
-          ? new CountedHistory(plan, variables.length, keys, size.count)
-          : new RetainedHistory(plan, variables.length, extent!);
+          ? new CountedHistory(plan, name, variables.length, keys, size.count)
+          : new RetainedHistory(plan, name, variables.length, extent!);
     plan.topic(event).windows.subscribe({
       args,
       write: (code, values) =>

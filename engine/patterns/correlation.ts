@@ -44,10 +44,15 @@ export function needsPartner(whole: Pattern, around: Beside): boolean {
   return needs(whole, givenIn({ ...around, partner: undefined }));
 }
 
+/** Such a `where` is part of its operator. */
+const isOnAPair = (pattern: Pattern): boolean =>
+  pattern.kind === 'where' ? isOnAPair(pattern.pattern) : pattern.kind === 'seq' || pattern.kind === 'and';
+
 /** Whether each match of a right side is found while its partners are being gone through, so that a policy can choose on the way. */
 export function isDirect(pattern: Pattern, around: Beside): boolean {
   switch (pattern.kind) {
     case 'where':
+      return isOnAPair(pattern) ? !needsPartner(pattern, around) : isDirect(pattern.pattern, around);
     case 'at':
     case 'within':
     case 'inside':

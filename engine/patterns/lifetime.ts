@@ -3,6 +3,7 @@ import type { FluentTerm, PatternOf } from '../../kb/program.ts';
 import { Var, variablesOf } from '../../logic/term.ts';
 import { local, named } from '../codegen/operand.ts';
 import type { Moment } from '../codegen/scope.ts';
+import { keptRows } from '../snapshot/stores.ts';
 import { Table } from '../stores/table.ts';
 import { listen } from './leaf.ts';
 import { absenceOf } from './sequence.ts';
@@ -46,15 +47,16 @@ export function lifetimesOf({ fluent, args }: FluentTerm, { rule }: Surroundings
 }
 
 export function throughout({ absent, context }: PatternOf<'throughout'>, around: Surroundings, next: OnMatch): void {
-  const { plan, owner } = around.rule;
+  const { plan, owner, places, family } = around.rule;
   const partner = lifetimesOf(context, around, 'end');
   // Sweeps run between steps, by when a lifetime that has closed has had its edge.
-  const spoilt = new Table(plan.layout, { width: 1, owner, unique: true, expired: (row) => `!${row}.lifetime.shown` });
+  const spoilt = new Table(plan.layout, { width: 1, owner, unique: true, expired: (row) => `!${row}.anchor0.shown` });
+  plan.kept.push({ ...keptRows(spoilt), stage: 'matches', owner: places, members: family?.path });
   around.compile(
     absent,
     { ...around, bounds: [], lifetimes: [], partner, each: (_code, body) => body() },
     ({ scope }) => {
-      spoilt.obtain(scope.code, scope.values([partner.id]), { lifetime: scope.js(partner.row) });
+      spoilt.obtain(scope.code, scope.values([partner.id]), { anchor0: scope.js(partner.row) });
     },
   );
   const number = new Var('LifetimeNumber');

@@ -28,7 +28,7 @@ export function lookback(pattern: PatternOf<'lookback'>, around: Surroundings, n
   }
   const columns = [...boundByMatch(plan.program, absent)].filter((variable) => !isAnonymous(variable));
   const { ms, lifetimes } = extentOf(plan.program, right);
-  const history = new RetainedHistory(plan, columns.length, {
+  const history = new RetainedHistory(plan, around.rule.places, columns.length, {
     ms: typeof duration === 'number' ? ms + duration : Infinity,
     lifetimes,
   });

@@ -4,6 +4,7 @@ import type { Var } from '../../logic/term.ts';
 import { arrayOf, type Code, type Exit } from '../codegen/code.ts';
 import { local, type Operand } from '../codegen/operand.ts';
 import { isAnonymous, type Scope } from '../codegen/scope.ts';
+import { keptRows } from '../snapshot/stores.ts';
 import { type ScanOptions, Table } from '../stores/table.ts';
 import {
   type Anchor,
@@ -23,8 +24,8 @@ export interface PartnerOptions {
   readonly needsSorting?: boolean;
   /** A partner is of use only in the millisecond that it ends in. */
   readonly isFleeting?: boolean;
-  /** Something else removes each partner in good time. */
-  readonly isTimed?: boolean;
+  /** If each partner has a timer that removes it, writes the alarm. */
+  readonly alarm?: (code: Code) => string;
 }
 
 export class Partners {
@@ -50,12 +51,20 @@ export class Partners {
       (variable) => !parameters.includes(variable) && (exhaustive || !isAnonymous(variable)),
     );
     this.#columns = [...this.variables, ...this.anchors.map(({ id }) => id)];
-    const expires = !options.isTimed && this.#reasonsToExpire('row').length > 0;
+    const expires = !options.alarm && this.#reasonsToExpire('row').length > 0;
     this.table = new Table(plan.layout, {
       width: this.#columns.length,
       owner,
       tracksLife: options.isAnchor,
       expired: expires ? (row) => this.#reasonsToExpire(row).join(' || ') : undefined,
+    });
+    const rows = keptRows(this.table, (row) => this.isCurrent(row));
+    plan.kept.push({
+      ...rows,
+      stage: 'matches',
+      owner: around.rule.places,
+      members: around.rule.family?.path,
+      alarm: options.alarm,
     });
   }
 

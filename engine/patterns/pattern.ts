@@ -1,8 +1,7 @@
 // The pattern compiler's entry: one case for each operator.
 import { dependencies } from '../../kb/graph.ts';
-import type { Goal, Pattern, PatternOf } from '../../kb/program.ts';
+import type { Goal, Pattern, PatternOf, Rule } from '../../kb/program.ts';
 import { patternsIn } from '../../kb/walk.ts';
-import type { Var } from '../../logic/term.ts';
 import { local } from '../codegen/operand.ts';
 import { newScope } from '../goals/goal.ts';
 import type { Plan } from '../plan.ts';
@@ -93,14 +92,17 @@ function timed({ start, end }: PatternOf<'at'>, match: Parameters<OnMatch>[0], n
 }
 
 export interface PatternUse {
+  readonly rule: Rule;
   readonly rank: number;
-  readonly joins: ReadonlySet<Var>;
   /** All of the clause that is read in the round: its patterns, and the goals after them. */
   readonly parts: readonly (Pattern | Goal)[];
   readonly exhaustive?: boolean;
 }
 
-export function patternRule(plan: Plan, { rank, joins, parts, exhaustive = false }: PatternUse): PatternRule {
+export function patternRule(
+  plan: Plan,
+  { rule: { joins, place }, rank, parts, exhaustive = false }: PatternUse,
+): PatternRule {
   const isDerived = (key: string): boolean => (plan.program.events.get(key)?.rules.length ?? 0) > 0;
   const waits = parts.some(
     (part) =>
@@ -108,7 +110,18 @@ export function patternRule(plan: Plan, { rank, joins, parts, exhaustive = false
       patternsIn(part).some(({ kind }) => kind === 'inside' || kind === 'throughout'),
   );
   const enter: PatternRule['enter'] = (code) => newScope(plan, code, { tense: 'before', joins, exhaustive });
-  return { plan, owner: plan.layout.network, family: undefined, parameters: [], rank, waits, joins, exhaustive, enter };
+  return {
+    plan,
+    places: [place],
+    owner: plan.layout.network,
+    family: undefined,
+    parameters: [],
+    rank,
+    waits,
+    joins,
+    exhaustive,
+    enter,
+  };
 }
 
 export const surroundingsOf = (rule: PatternRule): Surroundings => ({

@@ -4,6 +4,7 @@ import { variablesIn } from '../../kb/walk.ts';
 import { compareTuples } from '../../logic/order.ts';
 import { type Term, Var } from '../../logic/term.ts';
 import { allOf, arrayOf, type Code, type Exit, objectOf } from '../codegen/code.ts';
+import { alarmOf } from '../codegen/alarm.ts';
 import { local, named, tupleOf } from '../codegen/operand.ts';
 import { type Moment, PRESENT, type Scope } from '../codegen/scope.ts';
 import { evaluate } from '../goals/arithmetic.ts';
@@ -91,7 +92,7 @@ export function absenceOf(absent: readonly Pattern[], scope: Scope, since: strin
 }
 
 /** An N that came after a partner. It is kept, as a Q that started before it may still end. */
-interface Cancellation {
+export interface Cancellation {
   readonly time: number;
   readonly position: number;
   /** The values of N's keys that only Q binds. */
@@ -234,8 +235,11 @@ function chooseAfterwards(
 export function deadline(pattern: PatternOf<'deadline'>, around: Surroundings, next: OnMatch): void {
   const { left, without, delay } = pattern;
   const { rule } = around;
-  const partners = new Partners(pattern, around, boundIn(left, around), { isAnchor: true, isTimed: true });
-  const alarmOf = (code: Code): string =>
+  const partners: Partners = new Partners(pattern, around, boundIn(left, around), {
+    isAnchor: true,
+    alarm: (code) => alarm(code),
+  });
+  const alarm = (code: Code): string =>
     code.value(partners, 'deadline', () => {
       const ring = code.function('deadline', ['S', 'row'], () => {
         if (rule.family) code.line('const R = row.rule;');
@@ -251,13 +255,13 @@ export function deadline(pattern: PatternOf<'deadline'>, around: Surroundings, n
       const discard = code.function('discard', ['S', 'row'], () =>
         code.if('row.live', () => partners.table.remove(code, 'row')),
       );
-      return objectOf({ phase: String(PHASES.deadline), isDeadline: 'true', isWanted, ring, discard });
+      return alarmOf(PHASES.deadline, { isDeadline: 'true', isWanted, ring, discard });
     });
   around.compile(left, around, (match) => {
     const { code } = match.scope;
     evaluate(match.scope, pattern, delay, (length) => {
       partners.store(match, rule.family ? { rule: 'R' } : {}, (row) => {
-        rule.plan.layout.setTimer(code, PHASES.deadline, length, alarmOf(code), row);
+        rule.plan.layout.setTimer(code, PHASES.deadline, length, alarm(code), row);
       });
     });
   });

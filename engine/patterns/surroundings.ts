@@ -24,6 +24,8 @@ export type OnMatch = (match: Match) => void;
 /** The clause that a pattern belongs to. */
 export interface PatternRule {
   readonly plan: Plan;
+  /** Its place, or that of each member of its family. */
+  readonly places: readonly Place[];
   readonly owner: Owner;
   readonly family: Family | undefined;
   /** Variables that have their values everywhere: a family's constants. */

@@ -13,6 +13,8 @@ export interface Alarm<Subject = never> {
   readonly phase: number;
   /** Set for what a user would call a deadline: `no`, `after` and `lasting`. */
   readonly isDeadline: boolean;
+  /** Set for the calendar's alarms, of which each has one timer. */
+  readonly name?: string;
   isWanted(state: State, subject: Subject, due: number): boolean;
   ring(state: State, subject: Subject): void;
   /** Called in place of `ring` when the timer is no longer wanted. */
@@ -102,12 +104,12 @@ export class Clock {
   }
 
   /** Every timer that is set, wanted or not, in no order. */
-  *timers(): Generator<Pick<Timer, 'due' | 'alarm' | 'subject'>> {
+  *timers(): Generator<Pick<Timer, 'due' | 'order' | 'alarm' | 'subject'>> {
     yield* this.#heap.toArray().filter((timer) => !timer.undone);
     for (const lane of this.#lanes) {
       for (let i = 0; i < lane.size; i++) {
-        const [due, , alarm, subject] = lane.values.slice(lane.offset(i), lane.offset(i) + WIDTH);
-        yield { due: due as number, alarm: alarm as Alarm<unknown>, subject };
+        const [due, order, alarm, subject] = lane.values.slice(lane.offset(i), lane.offset(i) + WIDTH);
+        yield { due: due as number, order: order as number, alarm: alarm as Alarm<unknown>, subject };
       }
     }
   }

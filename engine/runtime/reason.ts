@@ -54,7 +54,10 @@ export function reason(
 
 const EVENT_KINDS = new Set<Reason['kind']>(['input', 'event', 'emitted', 'raised', 'tick', 'began', 'ended']);
 
-const eventsOf = (reasons: Reasons): Reason[] => flatten(reasons).filter(({ kind }) => EVENT_KINDS.has(kind));
+/** Whether `causes` looks through it. */
+export const isAncestral = ({ kind }: Reason): boolean => EVENT_KINDS.has(kind) || kind === 'reaction';
+
+export const eventsOf = (reasons: Reasons): Reason[] => flatten(reasons).filter(({ kind }) => EVENT_KINDS.has(kind));
 
 export function shareNoEvent(left: Reasons, right: Reasons): boolean {
   const others = eventsOf(right);
@@ -72,7 +75,7 @@ export function causes(cause: Reasons, effect: Reasons): boolean {
   for (const { kind, members, time } of seen) {
     if (kind === 'began' || kind === 'ended' || time! < earliest) continue;
     for (const member of members) {
-      if (!EVENT_KINDS.has(member.kind) && member.kind !== 'reaction') continue;
+      if (!isAncestral(member)) continue;
       wanted.delete(member);
       seen.add(member);
     }

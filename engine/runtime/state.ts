@@ -32,6 +32,9 @@ export interface Sweepable {
   sweep(state: State): void;
 }
 
+/** Makes sure that V8 holds a time as a small integer, if it is one. */
+export const small = (time: number): number => ((time | 0) === time ? time | 0 : time);
+
 export class State {
   /** Whether there has been an input. */
   started = false;
@@ -39,7 +42,7 @@ export class State {
   now = 0;
   position = 0;
   /** The time of the latest expiry step. */
-  closedAt = -1;
+  closedAt = -(2 ** 30);
   /** When the input came that set the present step off, in epoch milliseconds; undefined if that is now. */
   detectedAt: number | undefined = undefined;
   /** The position at which a lifetime that opens now starts, if that is not the present one. */

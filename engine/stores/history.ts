@@ -1,12 +1,13 @@
 // Past events that a window or a look back may still ask for. Entries leave in the order that they came.
 import type { Extent } from '../../kb/extent.ts';
-import { type Code, objectOf } from '../codegen/code.ts';
+import { type Code, type Exit, objectOf } from '../codegen/code.ts';
+import { alarmOf } from '../codegen/alarm.ts';
 import { constant, Domain, jsOf, local, type Operand } from '../codegen/operand.ts';
-import type { Exit } from '../codegen/code.ts';
 import type { Plan } from '../plan.ts';
 import { PHASES } from '../runtime/clock.ts';
 import { Retention } from '../runtime/retention.ts';
 import { Ring } from '../runtime/ring.ts';
+import type { Kept } from '../snapshot/stores.ts';
 import { Channel } from './channel.ts';
 import { type ScanOptions, Table } from './table.ts';
 
@@ -26,10 +27,23 @@ export abstract class History {
   protected readonly plan: Plan;
   protected readonly attachments: Attachment[] = [];
 
-  constructor(plan: Plan, width: number) {
+  constructor(plan: Plan, owner: Kept['owner'], width: number) {
     this.plan = plan;
     this.domains = Array.from({ length: width }, () => new Domain());
     this.changes = new Channel(plan.layout, this.domains, []);
+    const list: Kept['list'] = (code, visit) =>
+      this.scan(
+        code,
+        this.domains.map(() => undefined),
+        {},
+        (entry, values) => visit(entry, values),
+      );
+    const put: Kept['put'] = (code, values) => {
+      code.line('S.now = row.time; S.position = row.position ?? 0;');
+      this.enter(code, values, 'row.why');
+      return 'null';
+    };
+    plan.kept.push({ stage: 'events', owner, width, list, put });
   }
 
   attach(attachment: Attachment): void {
@@ -57,8 +71,8 @@ export class CountedHistory extends History {
   readonly #keys: readonly number[];
   readonly #size: number;
 
-  constructor(plan: Plan, width: number, keys: readonly number[], size: number) {
-    super(plan, width);
+  constructor(plan: Plan, owner: Kept['owner'], width: number, keys: readonly number[], size: number) {
+    super(plan, owner, width);
     this.#entries = new Table(plan.layout, { width });
     this.#counts = new Table(plan.layout, { width: keys.length, unique: true });
     this.#keys = keys;
@@ -105,8 +119,8 @@ export abstract class TimedHistory extends History {
   /** Made only if something looks entries up. */
   #table: Table | undefined;
 
-  constructor(plan: Plan, width: number) {
-    super(plan, width);
+  constructor(plan: Plan, owner: Kept['owner'], width: number) {
+    super(plan, owner, width);
     this.ring = plan.layout.network.add((code) => code.create(Ring, String(1 + width + this.attachments.length)));
   }
 
@@ -178,8 +192,8 @@ export abstract class TimedHistory extends History {
 export class SlidingHistory extends TimedHistory {
   readonly duration: number;
 
-  constructor(plan: Plan, width: number, duration: number) {
-    super(plan, width);
+  constructor(plan: Plan, owner: Kept['owner'], width: number, duration: number) {
+    super(plan, owner, width);
     this.duration = Math.floor(duration);
   }
 
@@ -188,13 +202,7 @@ export class SlidingHistory extends TimedHistory {
     if (this.changes.isEmpty) return;
     const alarm = code.value(this, 'expiry', () => {
       const ring = code.function('expire', ['S'], () => this.refresh(code));
-      return objectOf({
-        phase: String(PHASES.expiry),
-        isDeadline: 'false',
-        isWanted: '() => true',
-        ring,
-        discard: '() => {}',
-      });
+      return alarmOf(PHASES.expiry, { ring });
     });
     this.plan.layout.setTimer(code, PHASES.expiry, constant(this.duration), alarm, 'undefined');
   }
@@ -208,8 +216,8 @@ export class SlidingHistory extends TimedHistory {
 export class RetainedHistory extends TimedHistory {
   readonly #retention: string | undefined;
 
-  constructor(plan: Plan, width: number, { ms, lifetimes }: Extent) {
-    super(plan, width);
+  constructor(plan: Plan, owner: Kept['owner'], width: number, { ms, lifetimes }: Extent) {
+    super(plan, owner, width);
     if (ms === Infinity) return;
     this.#retention = plan.layout.network.add((code) => {
       const neededFrom = code.function('neededFrom', ['S'], () => {
@@ -222,6 +230,14 @@ export class RetainedHistory extends TimedHistory {
         code.line(`return { time: time - ${ms}, work };`);
       });
       return code.create(Retention, this.ring, neededFrom, this.drop(code));
+    });
+    const retention = this.#retention;
+    plan.kept.push({
+      stage: 'matches',
+      owner: typeof owner === 'string' ? `retention of ${owner}` : owner,
+      width: 0,
+      list: (code, visit) => code.if(`${retention}.droppedThrough > -Infinity`, () => visit(retention, [])),
+      put: () => `${retention}.droppedThrough = row.droppedThrough, null`,
     });
   }
 

@@ -25,7 +25,7 @@ export interface ScanOptions {
   readonly order?: 'newest first' | 'standard';
   /** Leaves out the oldest rows, up to the first from which on this holds, without visiting them. */
   readonly startingAt?: (row: string) => string;
-  /** A scan with no key is so rare that it does not earn an index. */
+  /** A scan with no key is so rare that it does not earn an index. It is in standard order. */
   readonly rarely?: boolean;
 }
 
@@ -36,6 +36,8 @@ const MOST_ROWS_TO_WALK = 8;
 
 export class Table {
   readonly domains: readonly Domain[];
+  /** The names of its rows' own fields, once the code that inserts them has been written. */
+  fields: readonly string[] = [];
   readonly #layout: Layout;
   readonly #options: TableOptions;
   readonly #indexes = new Map<Index, readonly number[]>();
@@ -62,6 +64,7 @@ export class Table {
     const content: Record<string, string> = Object.fromEntries(
       values.map((value, column) => [`v${column}`, jsOf(code, value)]),
     );
+    this.fields = Object.keys(fields);
     Object.assign(content, fields, this.#options.tracksLife && { live: 'true' });
     this.#relate(values);
     for (const [index, columns] of this.#indexes) {
@@ -134,7 +137,8 @@ export class Table {
         const fits = allOf(wanted.map(([column, value]) => equalValues(code, value, `${row}.v${column}`)));
         this.#unlessExpired(code, row, () => code.if(fits, () => visit(row, valuesOf(row), stop)));
       };
-      if (index === undefined) return this.#eachOf(code, this.allRows(code), options.order === 'standard', each);
+      if (index === undefined)
+        return this.#eachOf(code, this.allRows(code), options.rarely === true || options.order === 'standard', each);
       const cell = this.#cell(code, index, known, false);
       code.if(`${cell} !== undefined`, () => this.#walk(code, index, cell, options, each));
     });

@@ -42,7 +42,7 @@ export class Timeline {
   /** The move that has taken the clock furthest. */
   #clock: Move | undefined = undefined;
   /** Nothing before this time can be changed, whatever the horizon. */
-  floor = -Infinity;
+  readonly #floor: number = -Infinity;
   readonly #options: TimelineOptions;
   readonly #raises: boolean;
   #isSimulating = false;
@@ -53,7 +53,7 @@ export class Timeline {
     this.#raises = whole.compiled.plan.program.events.has('retracted/1');
     const { state } = whole;
     if (state.started)
-      this.#clock = { kind: state.closedAt === state.now ? 'through' : 'before', time: (this.floor = state.time) };
+      this.#clock = { kind: state.closedAt === state.now ? 'through' : 'before', time: (this.#floor = state.time) };
   }
 
   get now(): number | undefined {
@@ -62,7 +62,7 @@ export class Timeline {
 
   /** The earliest time that can still be changed. */
   get reach(): number {
-    return Math.max(this.floor, (this.#clock?.time ?? -Infinity) - this.#options.horizon);
+    return Math.max(this.#floor, (this.#clock?.time ?? -Infinity) - this.#options.horizon);
   }
 
   get clock(): ClockMove | undefined {
@@ -127,6 +127,36 @@ export class Timeline {
     const records = this.records.since(first);
     this.records.size = first;
     return records;
+  }
+
+  /** Lets `look` see the reasoners as they were at the far edge of the horizon, and the moves since then. */
+  fromTheEdge<Result>(look: (reasoners: Reasoner[], moves: Move[]) => Result): Result {
+    const { reach, clock } = this;
+    const tracks = this.tracks.all();
+    const taken = tracks.map((track) => track.takeBack(({ move }) => move.time >= reach));
+    const edge: Move = { kind: 'before', time: tracks.length > 1 ? Math.max(reach, this.tracks.origin!) : reach };
+    const added = tracks.map((track) => (tracks.length > 1 ? track.append(edge, true) : undefined));
+    const moves = taken
+      .flat()
+      .filter(({ isFiller }) => !isFiller)
+      .map(({ move }) => move)
+      .sort((a, b) => a.time - b.time);
+    try {
+      return look(
+        tracks.map(({ reasoner }) => reasoner),
+        [...moves, clock!],
+      );
+    } finally {
+      tracks.forEach((track, index) => {
+        track.takeBack((entry) => entry === added[index]);
+        compare(
+          taken[index]!,
+          taken[index]!.map(({ move, isFiller }) => track.append(move, isFiller)),
+          carryReason,
+        );
+        this.tracks.noteTimers(index);
+      });
+    }
   }
 
   /** Every reasoner, brought up to the clock. */

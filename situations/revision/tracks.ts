@@ -6,6 +6,7 @@ import type { Term } from '../../logic/term.ts';
 import { mix } from '../../engine/runtime/key-map.ts';
 import type { Compiled } from '../compiled.ts';
 import { Reasoner } from '../reasoner.ts';
+import { freshState } from '../starting-state.ts';
 import { type Counters, Track } from './track.ts';
 
 const PARTITIONS = 256;
@@ -80,7 +81,10 @@ export class Tracks {
   }
 
   #newPartition(index: number): Track {
-    const reasoner = new Reasoner(this.#compiled, (key, args) => this.indexOf(key, args) === index);
+    const reasoner = new Reasoner(
+      this.#compiled,
+      freshState(this.#compiled, (key, args) => this.indexOf(key, args) === index),
+    );
     reasoner.advanceTo(this.origin!);
     return new Track(reasoner, this.#counters);
   }

@@ -1,0 +1,66 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { partitioningOf } from '../../kb/partitions.ts';
+import { scenarios } from '../oracle/generators/scenarios.ts';
+import { holdings, net, recording, runnable, runs } from './support.ts';
+
+const fates = fc.array(
+  fc.record({
+    delay: fc.oneof(fc.constant(0), fc.nat(12)),
+    fate: fc.constantFrom('stands', 'stands', 'stands', 'repeated', 'retracted', 'replaced'),
+    correctionDelay: fc.integer({ min: -3, max: 12 }),
+    shift: fc.integer({ min: -3, max: 3 }),
+  }),
+  { minLength: 40, maxLength: 40 },
+);
+
+test(
+  'whatever the order of arrival and the corrections, the net records are those of the corrected history',
+  { timeout: 0 },
+  () => {
+    const seen = { partitioned: 0, retractions: 0 };
+    const property = fc.property(scenarios(), fates, ({ rules, inputs }, all) => {
+      // What the contract ties to arrival.
+      fc.pre(!rules.includes('time(detection)'));
+      const program = runnable(rules);
+      const requests = [...program.events.values()]
+        .filter(({ input }) => input?.role === 'request')
+        .map(({ name }) => name);
+      const events = inputs.filter(({ type }) => program.events.get(`${type}/2`)?.input);
+      const arrivals = events.flatMap((given, i) => {
+        const { delay, fate, correctionDelay, shift } = all[i % all.length];
+        const row = { $id: `own${i}`, ...given };
+        if (requests.includes(row.type)) return [{ row, at: i, stands: true }];
+        const first = { row, at: i + delay + 0.1, stands: fate === 'stands' || fate === 'repeated' };
+        const at = first.at + correctionDelay + 0.1;
+        if (fate === 'stands') return [first];
+        if (fate === 'repeated') return [first, { row, at: Math.max(at, first.at), stands: false }];
+        if (fate === 'retracted') return [first, { row: { $retracts: row.$id }, at, stands: false }];
+        const time = Math.max(row.$start ?? 0, row.time + shift);
+        return [first, { row: { ...row, time, v: 1, $id: `new${i}`, $replaces: row.$id }, at, stands: true }];
+      });
+      arrivals.sort((a, b) => a.at - b.at);
+      const end = { time: Math.max(0, ...inputs.map(({ time }) => time)) + 5 };
+
+      const stream = recording(program, { horizon: 10 ** 9 });
+      for (const { row } of arrivals) {
+        fc.pre(!requests.includes(row.type) || !(row.time < stream.engine.now));
+        stream.engine.push(row);
+      }
+      const sorted = recording(program);
+      const history = arrivals.filter(({ stands }) => stands).map(({ row }) => ({ ...row, $replaces: undefined }));
+      for (const row of history.sort((a, b) => a.time - b.time)) sorted.engine.push(row);
+      for (const { engine } of [stream, sorted]) {
+        engine.push(end);
+        engine.finish();
+      }
+      expect(net(stream.records)).toEqual(net(sorted.records));
+      expect(holdings(stream.engine, program).sort()).toEqual(holdings(sorted.engine, program).sort());
+      if (partitioningOf(program)) seen.partitioned++;
+      if (stream.records.some(({ kind }) => kind === 'retracted')) seen.retractions++;
+    });
+    fc.assert(property, runs(300));
+    expect(seen.partitioned).toBeGreaterThan(10);
+    expect(seen.retractions).toBeGreaterThan(50);
+  },
+);
