@@ -28,7 +28,7 @@ const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'ut
 
 const { outputFiles, metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { index: 'index.ts', situlog: 'cli/situlog.ts' },
+  entryPoints: { index: 'index.ts', interchange: 'interchange/index.ts', situlog: 'cli/situlog.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,

@@ -1,6 +1,6 @@
 // Each command's name, operands and flags. Its code is in the file of its name, which is loaded only when it is called.
 import type { Command } from '../command.ts';
-import { FEED_FLAGS, FORMAT_FLAG } from '../flags.ts';
+import { FEED_FLAGS, FORMAT_FLAG, INPUT_FLAGS } from '../flags.ts';
 
 export const COMMANDS: readonly Command[] = [
   {
@@ -38,5 +38,55 @@ export const COMMANDS: readonly Command[] = [
       update: { type: 'boolean', describe: 'Write the expected files that are absent or differ' },
     },
     load: () => import('./test.ts'),
+  },
+  {
+    name: 'graph',
+    operands: 'RULES',
+    summary: 'Print the event processing network, by level of abstraction',
+    flags: {
+      format: { type: 'string', requiresArg: true, choices: ['svg', 'dot', 'mermaid', 'json'], default: 'svg' },
+      theme: {
+        type: 'string',
+        requiresArg: true,
+        choices: ['light', 'dark'],
+        describe: "Of the SVG, if not the viewer's",
+      },
+    },
+    load: () => import('./graph.ts'),
+  },
+  {
+    name: 'discover',
+    operands: 'EVENTS...',
+    summary: 'Learn rules from a log, and print them with their evidence',
+    flags: {
+      ...INPUT_FLAGS,
+      key: { type: 'string', describe: 'The field that ties events together, or "" for none (default: inferred)' },
+      target: { type: 'string', requiresArg: true, describe: 'Look for rules that predict this type' },
+      window: { type: 'string', requiresArg: true, describe: 'The longest time bound (default: a tenth of the log)' },
+      limit: { type: 'string', requiresArg: true, describe: 'The most rules to print (default 25)' },
+      json: { type: 'boolean', describe: 'Print the rules and their figures as JSON' },
+    },
+    load: () => import('./discover.ts'),
+  },
+  {
+    name: 'export',
+    operands: 'RULES',
+    summary: 'Print the rules as Reaction RuleML 1.0',
+    flags: { to: { type: 'string', choices: ['ruleml'], default: 'ruleml', describe: 'The form to print' } },
+    load: () => import('./export.ts'),
+  },
+  {
+    name: 'import',
+    operands: 'FILE',
+    summary: 'Print Reaction RuleML or ETALIS rules as a rule file, and report what cannot be carried over',
+    flags: {
+      from: { type: 'string', choices: ['ruleml', 'etalis'], describe: 'By default, XML is taken for ruleml' },
+      policy: {
+        type: 'string',
+        choices: ['recent', 'chronological', 'unrestricted'],
+        describe: 'The consumption policy that ETALIS is run with; by default recent',
+      },
+    },
+    load: () => import('./import.ts'),
   },
 ];
