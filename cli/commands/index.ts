@@ -23,6 +23,13 @@ export const COMMANDS: readonly Command[] = [
     load: () => import('./query.ts'),
   },
   {
+    name: 'repl',
+    operands: '[RULES] [EVENTS...]',
+    summary: 'Ask what holds, why, why not and what if, at a prompt or from a pipe',
+    flags: FEED_FLAGS,
+    load: () => import('./repl.ts'),
+  },
+  {
     name: 'check',
     operands: 'RULES',
     summary: 'Report all errors and anomalies in the rules',

@@ -44,6 +44,8 @@ export interface Miss {
   readonly clause?: string;
   /** What the attempt had matched. */
   readonly reached: readonly Explanation[];
+  /** How much more it had matched than is given. */
+  readonly omitted?: number;
   readonly reason: MissReason;
   /** A sentence, with times in the program's zone. */
   readonly detail: string;
@@ -72,4 +74,5 @@ export interface Pending {
   readonly start: number;
   readonly until?: number;
   readonly members: readonly Explanation[];
+  readonly omitted?: number;
 }

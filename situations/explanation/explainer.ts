@@ -1,17 +1,15 @@
-// Why, why not, what holds and what is awaited, for one run that keeps provenance.
+// Why, why not, what holds and what is awaited, for one run that keeps provenance. No question changes the run.
 import type { OutputRecord } from '../../engine/records.ts';
-import type { Move } from '../move.ts';
-import type { Reasoner } from '../reasoner.ts';
 import type { Explanation, Miss, Pending, Situation } from './answers.ts';
+import { History, type Past } from './history.ts';
 import { Labels } from './labels.ts';
+import { pendingIn, situationsIn } from './present.ts';
+import { subjectOf } from './subject.ts';
+import { WhyNot } from './why-not.ts';
+import { treesOf, why } from './why.ts';
 
 export type { Explanation, Miss, MissReason, Pending, Situation } from './answers.ts';
-
-export interface Past {
-  readonly reasoner: Reasoner;
-  moves(): readonly Move[];
-  records(): readonly OutputRecord[];
-}
+export type { Past } from './history.ts';
 
 export class Explainer {
   readonly #past: Past;
@@ -21,23 +19,33 @@ export class Explainer {
     this.#past = past;
   }
 
+  /** Gives a record its `id` and `members`. To be called once for each record, in order. */
   label(record: OutputRecord): void {
     this.#labels.label(record);
   }
 
-  explain(_subject: string | OutputRecord): Explanation[] {
-    throw new Error(`not yet written (${this.#past.records().length})`);
+  /**
+   * The derivations, oldest first, of a record or its id; of an event, send, violation or goal; or of a reaction's last
+   * rollback. None if there is no such thing. Throws CompileError if the text names nothing in the program.
+   */
+  explain(subject: string | OutputRecord): Explanation[] {
+    if (typeof subject !== 'string') return treesOf([subject]);
+    const history = new History(this.#past);
+    if (/^#\d+$/.test(subject)) return treesOf(history.records.filter((one) => 'id' in one && one.id === subject));
+    return why(history, subjectOf(history.program, subject));
   }
 
-  whyNot(_goal: string): Miss[] {
-    throw new Error('not yet written');
+  /** The nearest miss of each clause that could have given it. Throws as `explain` does. */
+  whyNot(goal: string): Miss[] {
+    const history = new History(this.#past);
+    return new WhyNot(history).about(subjectOf(history.program, goal));
   }
 
   situations(): Situation[] {
-    throw new Error('not yet written');
+    return situationsIn(new History(this.#past));
   }
 
   pending(): Pending[] {
-    throw new Error('not yet written');
+    return pendingIn(this.#past.reasoner);
   }
 }
