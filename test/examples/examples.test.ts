@@ -9,9 +9,9 @@ const names = readdirSync(folder).filter((name) => name.endsWith('.situ'));
 describe.each(names)('%s', (name) => {
   const rules = join(folder, name);
 
-  test('gives its expected records', async () => {
+  test('gives its expected records, and every clause fires', async () => {
     const { status, out, err } = await situlog(['test', rules]);
-    expect({ status, out, err }).toEqual({ status: 0, out: expect.stringMatching(/^1 passed$/m), err: '' });
+    expect({ status, out, err }).toEqual({ status: 0, out: `passed  ${rules}\n\n1 passed\n`, err: '' });
   });
 
   test('draws no warning', async () => {
