@@ -96,4 +96,27 @@ export const COMMANDS: readonly Command[] = [
     },
     load: () => import('./import.ts'),
   },
+  {
+    name: 'serve',
+    operands: 'RULES',
+    summary: 'Run the rules as a durable service: events in, reactions out',
+    flags: {
+      ...INPUT_FLAGS,
+      store: { type: 'string', requiresArg: true, describe: 'The folder of the store (default: NAME.store)' },
+      host: {
+        type: 'string',
+        requiresArg: true,
+        describe: 'Other than loopback, it needs a token (default 127.0.0.1)',
+      },
+      port: { type: 'string', requiresArg: true, describe: '0 picks a free one (default 8080)' },
+      config: { type: 'string', requiresArg: true, describe: 'A JSON file of sources, routes, tokens and limits' },
+      watch: { type: 'boolean', describe: 'Change the rules when their files change' },
+      clock: { type: 'string', requiresArg: true, choices: ['wall', 'event'], describe: 'What moves the clock' },
+      grace: { type: 'string', requiresArg: true, describe: 'How far the clock stays behind the wall (default 1s)' },
+      skew: { type: 'string', requiresArg: true, describe: 'How far ahead of the wall an event may be (default 5s)' },
+      horizon: { type: 'string', requiresArg: true, describe: 'How late an event may be (default 10min)' },
+      retention: { type: 'string', requiresArg: true, describe: 'How long history and ids are kept (default 7d)' },
+    },
+    load: () => import('./serve.ts'),
+  },
 ];

@@ -1,0 +1,43 @@
+// The binary mode of CloudEvents, in which the attributes travel as headers.
+import { parseJson } from '../logic/json.ts';
+import { messageOf, Problem } from './problem.ts';
+
+type Headers = Readonly<Record<string, string | string[] | undefined>>;
+
+export const mediaTypeOf = (headers: Headers): string =>
+  String(headers['content-type'] ?? '')
+    .split(';')[0]!
+    .trim()
+    .toLowerCase();
+
+/** The binding unquotes a header, and then percent-decodes it once. A stray `%` is kept, as some SDKs encode nothing. */
+function attributeOf(header: string): string {
+  const unquoted = /^"(.*)"$/.exec(header)?.[1]!.replace(/\\(.)/g, '$1') ?? header;
+  return unquoted.replace(/(?:%[\da-f]{2})+/gi, decodeURIComponent);
+}
+
+/** The event in its structured form; undefined if the message is not in binary mode. Throws Problem. */
+export function binaryCloudEvent(headers: Headers, body: Buffer): object | undefined {
+  const type = mediaTypeOf(headers);
+  if (headers['ce-specversion'] === undefined || type.startsWith('application/cloudevents')) return undefined;
+  try {
+    const attributes = Object.entries(headers)
+      .filter(([name]) => name.startsWith('ce-'))
+      .map(([name, value]) => [name.slice('ce-'.length), attributeOf(String(value))]);
+    const envelope = { ...(Object.fromEntries(attributes) as object), datacontenttype: headers['content-type'] };
+    if (body.length === 0) return envelope;
+    if (/^$|[/+]json$/.test(type)) return { ...envelope, data: parseJson(body.toString()) };
+    if (/^text\/|[/+]xml$/.test(type)) return { ...envelope, data: body.toString() };
+    return { ...envelope, data_base64: body.toString('base64') };
+  } catch (error) {
+    throw new Problem(400, `the CloudEvent cannot be read: ${messageOf(error)}`);
+  }
+}
+
+/** The headers that make a record, as the body, a CloudEvent. */
+export const cloudEventHeaders = (identity: string, seq: number, kind: string): Record<string, string> => ({
+  'ce-specversion': '1.0',
+  'ce-id': String(seq),
+  'ce-source': `urn:uuid:${identity}`,
+  'ce-type': `situlog.${kind}`,
+});

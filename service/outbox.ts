@@ -1,0 +1,205 @@
+// Letters leave after their commit: at least once, and in order for each destination.
+//
+// Each destination with letters waiting has a lane of its own, so one that is stuck holds up no other. A lane holds
+// one page of letters in memory; the rest wait in the store.
+import type { OutputRecord } from '../engine/records.ts';
+import { parseJson, toValue } from '../logic/json.ts';
+import { raise } from './admission.ts';
+import { addressOf, type TransportName, withoutSecrets } from './channels/address.ts';
+import { type Answer, DeliveryError, finalError, type Transport } from './channels/transport.ts';
+import { cloudEventHeaders } from './cloud-events.ts';
+import { subjectOf } from './filter.ts';
+import type { Ledger } from './ledger.ts';
+import { messageOf, Problem } from './problem.ts';
+import { pause } from './repeat.ts';
+import type { Routing } from './routing.ts';
+import type { Letter, StoredLetter } from './store/store.ts';
+import { Overrun } from './time-limit.ts';
+
+const LETTERS_IN_A_PAGE = 32;
+const MOST_LANES = 10_000;
+const PAUSE_AFTER_FAULT_MS = 1000;
+
+const TRANSPORTS: Readonly<Record<TransportName, () => Promise<Transport>>> = {
+  http: async () => new (await import('./channels/webhook.ts')).Webhooks(),
+  mqtt: async () => new (await import('./channels/mqtt.ts')).MqttPublisher(),
+  nats: async () => new (await import('./channels/nats.ts')).NatsPublisher(),
+};
+
+type Outcome = { readonly answer: Answer | undefined } | { readonly failure: string; readonly status?: number };
+
+function valueIn(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return text || null;
+  }
+}
+
+export class Outbox {
+  readonly counts = { delivered: 0, retried: 0, dead: 0 };
+  readonly #ledger: Ledger;
+  readonly #routing: Routing;
+  readonly #signal: AbortSignal;
+  readonly #transports = new Map<TransportName, Promise<Transport>>();
+  readonly #lanes = new Map<string, Promise<void>>();
+  #isCrowded = false;
+
+  constructor(ledger: Ledger, routing: Routing, signal: AbortSignal) {
+    this.#ledger = ledger;
+    this.#routing = routing;
+    this.#signal = signal;
+  }
+
+  start(): void {
+    this.#ledger.on('commit', ({ letters }) => {
+      for (const { destination, failure } of letters) if (failure === null) this.#open(destination);
+    });
+    this.#openAll();
+  }
+
+  /** Call it once the signal is given. A letter in flight has a moment to finish, and else goes again after a restart. */
+  async close(patience: number): Promise<void> {
+    const waited = new AbortController();
+    await Promise.race([Promise.all(this.#lanes.values()), pause(patience, waited.signal)]);
+    waited.abort();
+    await Promise.all([...this.#transports.values()].map(async (transport) => (await transport).close()));
+  }
+
+  /** Puts a dead letter at the end of its lane, or drops it. */
+  settleDead(id: number, fate: 'retry' | 'drop'): Promise<void> {
+    const ledger = this.#ledger;
+    return ledger.write(() => {
+      const [letter] = ledger.store.deadLetters(id - 1, 1);
+      if (letter?.id !== id || ledger.change.removedLetters.includes(id))
+        throw new Problem(404, 'there is no dead letter with this id');
+      ledger.change.removedLetters.push(id);
+      if (fate === 'retry') ledger.change.letters.push({ ...letter, failure: null });
+    });
+  }
+
+  keyOf({ route, seq }: Letter): string {
+    return `${this.#ledger.identity}:${seq}:${route}`;
+  }
+
+  #openAll(): void {
+    this.#isCrowded = false;
+    for (const destination of this.#ledger.store.destinations()) this.#open(destination);
+  }
+
+  #open(destination: string): void {
+    if (this.#lanes.has(destination) || this.#signal.aborted) return;
+    if (this.#lanes.size >= MOST_LANES) this.#isCrowded = true;
+    else
+      this.#lanes.set(
+        destination,
+        Promise.resolve().then(() => this.#run(destination)),
+      );
+  }
+
+  async #run(destination: string): Promise<void> {
+    while (!this.#signal.aborted) {
+      try {
+        const letters = this.#ledger.store.waitingLetters(destination, LETTERS_IN_A_PAGE);
+        if (letters.length === 0) break;
+        // The next letter leaves while this one's outcome is being committed.
+        const settled: Promise<void>[] = [];
+        for (const letter of letters) {
+          const outcome = await this.#deliver(letter);
+          if (outcome === undefined) break;
+          settled.push(this.#settle(letter, outcome));
+        }
+        await Promise.all(settled);
+      } catch (error) {
+        this.#ledger.log.error({ to: withoutSecrets(destination) }, messageOf(error));
+        await pause(PAUSE_AFTER_FAULT_MS, this.#signal);
+      }
+    }
+    this.#lanes.delete(destination);
+    if (this.#isCrowded && this.#lanes.size < MOST_LANES * 0.9 && !this.#signal.aborted) this.#openAll();
+  }
+
+  /** Undefined if the service is stopping. */
+  async #deliver(letter: Letter): Promise<Outcome | undefined> {
+    const { attempts, backoff, longestBackoff } = this.#ledger.config.delivery;
+    for (let attempt = 1; !this.#signal.aborted; attempt++) {
+      try {
+        return { answer: await this.#send(letter) };
+      } catch (error) {
+        if (this.#signal.aborted) break;
+        const { isFinal = false, status, retryAfter = 0 } = error instanceof DeliveryError ? error : {};
+        const about = { to: withoutSecrets(letter.destination), seq: letter.seq, attempt };
+        this.#ledger.log.warn(about, `a delivery failed: ${messageOf(error)}`);
+        if (isFinal || attempt >= attempts) return { failure: messageOf(error), status };
+        this.counts.retried++;
+        const delay = backoff * 2 ** (attempt - 1) * (0.75 + Math.random() / 2);
+        await pause(Math.min(Math.max(delay, retryAfter), longestBackoff), this.#signal);
+      }
+    }
+    return undefined;
+  }
+
+  async #send(letter: Letter): Promise<Answer | undefined> {
+    const { config, identity } = this.#ledger;
+    if (!this.#routing.knows(letter)) throw finalError('its route is gone');
+    if (!this.#routing.permits(letter)) throw finalError('the configuration does not allow this host');
+    if (/\{\w+\}/.test(letter.destination)) throw finalError('a value in its URL names no destination');
+    let address;
+    try {
+      address = addressOf(letter.destination);
+    } catch (error) {
+      throw finalError(messageOf(error));
+    }
+    if (!this.#transports.has(address.transport))
+      this.#transports.set(address.transport, TRANSPORTS[address.transport]());
+    const transport = await this.#transports.get(address.transport)!;
+    const { body, seq, route } = letter;
+    const { kind } = parseJson(body) as OutputRecord;
+    const headers = { ...cloudEventHeaders(identity, seq, kind), ...config.routes[route]?.headers };
+    return transport.send({ address, key: this.keyOf(letter), body, headers, timeout: config.delivery.timeout });
+  }
+
+  /** The letter goes, and its event comes, in one commit. If that fails the letter stays, and is sent again. */
+  async #settle(letter: StoredLetter, outcome: Outcome): Promise<void> {
+    const ledger = this.#ledger;
+    const settle = (raises: boolean): Promise<void> =>
+      ledger.write(() => {
+        if (!this.#routing.knows(letter) && ledger.store.waitingLetters(letter.destination, 1)[0]?.id !== letter.id)
+          return;
+        ledger.change.removedLetters.push(letter.id);
+        if ('failure' in outcome) ledger.change.letters.push({ ...letter, failure: outcome.failure });
+        if (raises) this.#raise(letter, outcome);
+      });
+    try {
+      await settle(true).catch((error: unknown) => {
+        if (!(error instanceof Overrun)) throw error;
+        ledger.log.error({ seq: letter.seq }, `the event of a delivery was dropped: ${error.message}`);
+        return settle(false);
+      });
+      this.counts['failure' in outcome ? 'dead' : 'delivered']++;
+    } catch {
+      await pause(PAUSE_AFTER_FAULT_MS, this.#signal);
+    }
+  }
+
+  #raise(letter: Letter, outcome: Outcome): void {
+    const record = parseJson(letter.body) as OutputRecord;
+    if (record.kind !== 'send') return;
+    const { route, seq, destination } = letter;
+    const about = {
+      route,
+      seq,
+      to: withoutSecrets(destination),
+      channel: record.channel,
+      message: toValue(subjectOf(record)),
+    };
+    if ('failure' in outcome)
+      raise(this.#ledger, 'undelivered', { ...about, status: outcome.status, detail: outcome.failure });
+    else
+      raise(this.#ledger, 'answered', {
+        ...about,
+        status: outcome.answer?.status,
+        answer: valueIn(outcome.answer?.text ?? ''),
+      });
+  }
+}

@@ -1,0 +1,80 @@
+// Putting other rules in force while running. The old ones go on unless everything succeeds.
+import { InputError } from '../engine/input-error.ts';
+import { ObjectDecoder } from '../io/objects.ts';
+import type { Program } from '../kb/program.ts';
+import { eventsOf } from './history.ts';
+import type { Ledger } from './ledger.ts';
+import { digestOf, programOf, type Rules } from './rules.ts';
+import type { Entry } from './store/store.ts';
+
+/** The newest this much of the history is read for warming up. */
+const WARM_UP_BYTES = 2 ** 28;
+
+export interface RuleChange {
+  readonly kept: readonly string[];
+  readonly changed: readonly string[];
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
+  /** The number of the last event that is not part of the warming up: 0 if all are. */
+  readonly afterEvent: number;
+}
+
+/** Oldest first. They are read ahead, as the store cannot be called under a time limit. */
+function recentEntries(ledger: Ledger): { entries: Entry[]; afterEvent: number } {
+  const entries = ledger.change.entries.toReversed();
+  let bytes = 0;
+  for (
+    let { position } = ledger.committed, entry;
+    bytes < WARM_UP_BYTES && (entry = ledger.store.entryAt(position));
+    position--
+  ) {
+    if (entry.kind !== 'events') continue;
+    entries.push(entry);
+    bytes += entry.body.length + (entry.written?.length ?? 0);
+  }
+  const kept = entries.filter(({ kind }) => kind === 'events').reverse();
+  return { entries: kept, afterEvent: kept[0] ? kept[0].events - eventsOf(kept[0]).length : ledger.committed.events };
+}
+
+/** An old event that does not fit the new declarations is left out. */
+function* historyFor(program: Program, entries: readonly Entry[]): Generator<object> {
+  const decoder = new ObjectDecoder(program);
+  for (const entry of entries) {
+    for (const event of eventsOf(entry)) {
+      try {
+        if (event.$retracts === undefined) decoder.decode(event);
+      } catch (error) {
+        if (error instanceof InputError) continue;
+        throw error;
+      }
+      yield event;
+    }
+  }
+}
+
+/** A task of the ledger. Throws CompileError. */
+export function changeRules(ledger: Ledger, rules: Rules): RuleChange {
+  const { horizon, queries, limits } = ledger.config;
+  const setup = { rules, horizon, queries };
+  const { entries, afterEvent } = recentEntries(ledger);
+  let program!: Program;
+  let result!: ReturnType<Ledger['engine']['withRules']>;
+  ledger.call(limits.rulesTime, () => {
+    program = programOf(rules);
+    result = ledger.engine.withRules(program, historyFor(program, entries), ledger.optionsFor(setup));
+  });
+  const { engine, kept, changed, added, removed } = result;
+  ledger.adopt(setup, program, engine);
+  return { kept, changed, added, removed, afterEvent };
+}
+
+/** Takes the rule file if it was edited since it was last taken, so that an unedited one does not undo a `PUT`. */
+export function takeIfEdited(ledger: Ledger, rules: Rules): Promise<RuleChange | undefined> {
+  return ledger.write(() => {
+    const digest = digestOf(rules);
+    if (ledger.get('file') === digest) return undefined;
+    const change = digest === digestOf(ledger.setup.rules) ? undefined : changeRules(ledger, rules);
+    ledger.set('file', digest);
+    return change;
+  });
+}

@@ -1,0 +1,38 @@
+// Keeps each configured source running. A broker's client is loaded only if a source needs it.
+import type { CatchUp } from './catch-up.ts';
+import type { SourceConfig } from './config.ts';
+import { Inlet } from './inlet.ts';
+import type { Ledger } from './ledger.ts';
+import { messageOf } from './problem.ts';
+import { repeat } from './repeat.ts';
+
+const RECONNECT_MS = 500;
+
+/** One connection to a broker, or one look by a monitor. */
+type Round = (source: never, inlet: Inlet<never>) => Promise<void>;
+
+const ROUNDS: Readonly<Record<SourceConfig['kind'], () => Promise<unknown>>> = {
+  mqtt: async () => (await import('./channels/mqtt.ts')).consume,
+  nats: async () => (await import('./channels/nats.ts')).consume,
+  file: async () => (await import('./monitors/file.ts')).poll,
+  http: async () => (await import('./monitors/http.ts')).poll,
+  sql: async () => (await import('./monitors/sql.ts')).poll,
+};
+
+export async function runSource(
+  name: string,
+  source: SourceConfig,
+  ledger: Ledger,
+  catchUp: CatchUp,
+  signal: AbortSignal,
+): Promise<void> {
+  const round = (await ROUNDS[source.kind]()) as Round;
+  const inlet = new Inlet(name, source, ledger, catchUp, signal);
+  const every = 'every' in source ? source.every : RECONNECT_MS;
+  const onFailure = (error: unknown): void =>
+    inlet.log.warn(`the source failed, and will be tried again: ${messageOf(error)}`);
+  await repeat({ every, signal, onFailure }, async () => {
+    await round(source as never, inlet);
+    inlet.caughtUp();
+  });
+}
