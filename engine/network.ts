@@ -85,11 +85,11 @@ export function generate<More>(
 ): Network & More & { source: string } {
   const { layout } = plan;
   for (;;) {
-    layout.place();
     const { version } = layout;
     const code = new Code();
     const source = code.finish(objectOf({ ...writeNetwork(plan, code), ...write(code) }));
-    if (layout.version !== version) continue;
+    // Indexes are placed only once the code has shown which values flow between them.
+    if (layout.place() || layout.version !== version) continue;
     layout.frozen = true;
     return { ...(code.load(source) as Network & More), source };
   }

@@ -5,6 +5,7 @@ import { type Occurrence, occur } from '../engine/runtime/derivations.ts';
 import { MODES } from '../engine/runtime/faults.ts';
 import { COSTS, LIMITS } from '../engine/runtime/limits.ts';
 import type { State } from '../engine/runtime/state.ts';
+import { describeDeadEnd } from './dead-ends.ts';
 import type { CompiledReaction, Solution, Steps } from './reactions.ts';
 import { runRounds } from './rounds.ts';
 import { solutionsOf, type Turn } from './turns.ts';
@@ -172,6 +173,7 @@ export class Cascade {
       let [skip, solution]: [number, Solution] = [choice.tried, given];
       state.spend(COSTS.firing + skip);
       beginSteps(state, match);
+      state.deadEnd = undefined;
       const found = choice.steps(state, match, given, (offered) => ((solution = offered), skip-- === 0));
       state.mode = MODES.plain;
       const isMain = choice.steps === reaction.steps;
@@ -184,7 +186,7 @@ export class Cascade {
         );
       }
       if (isMain && choice.tried === 0)
-        this.#around.blame('failed', () => `the nested reaction ${name} has no solution`);
+        this.#around.blame('failed', () => `in the nested reaction ${name}, ${describeDeadEnd(state.deadEnd!)}`);
       choice.steps = isMain ? reaction.onFailure : undefined;
       choice.tried = 0;
     }

@@ -14,6 +14,7 @@ import { type Kind, Occurrence } from '../engine/runtime/derivations.ts';
 import { TupleSet } from '../engine/runtime/key-map.ts';
 import { reason } from '../engine/runtime/reason.ts';
 import type { State } from '../engine/runtime/state.ts';
+import { notingDeadEnds } from './dead-ends.ts';
 import { compileStep } from './steps.ts';
 
 /** The values of the variables that a goal has bound; with provenance, then its reasons. */
@@ -45,8 +46,8 @@ export const NO_SOLUTION: Solution = [];
 
 const UNBOUND = new Compound('$unbound', [0]);
 
-function matched(state: State, match: Occurrence): void {
-  if (!state.derivations.isNew(match)) return;
+function matched(state: State, match: Occurrence, mayRepeat: boolean): void {
+  if (mayRepeat && !state.derivations.isNew(match)) return;
   state.matches.add(match);
   state.busy = true;
 }
@@ -84,6 +85,7 @@ export function planReaction(plan: Plan, reaction: Reaction, index: number): (co
     deliver: undefined,
   };
   const rule = patternRule(plan, { rule: reaction, rank: plan.topRank, parts: [pattern, filter], exhaustive: true });
+  const mayRepeat = pattern.kind !== 'event' || !isTrue(filter) || program.events.get(pattern.event)!.rules.length > 0;
   onSolutions(rule, pattern, filter, ({ scope, start }) => {
     const { code } = scope;
     const why = features.traced
@@ -103,7 +105,7 @@ export function planReaction(plan: Plan, reaction: Reaction, index: number): (co
       [...ofMatch, ...ofBranches].map((variable) => scope.valueOf(variable) ?? constant(UNBOUND)),
     );
     code.line(
-      `${code.call(matched, 'S', code.create(Occurrence, code.constant(kind), values, start.time, start.position, 'S.position', String(index), why))};`,
+      `${code.call(matched, 'S', code.create(Occurrence, code.constant(kind), values, start.time, start.position, 'S.position', String(index), why), String(mayRepeat))};`,
     );
   });
 
@@ -167,7 +169,12 @@ export function planReaction(plan: Plan, reaction: Reaction, index: number): (co
           }),
       steps: run(steps, forEnsure),
       ensure: ensure
-        ? test(ensure, () => enter({ metered: true }).bind(forEnsure, unpack('given', forEnsure)))
+        ? test(ensure, () =>
+            enter({ compile: notingDeadEnds(compileGoal), pure: compileGoal, metered: true }).bind(
+              forEnsure,
+              unpack('given', forEnsure),
+            ),
+          )
         : 'undefined',
       onFailure: onFailure ? run(onFailure, []) : 'undefined',
     });

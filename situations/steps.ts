@@ -3,17 +3,16 @@
 import { dependencies } from '../kb/graph.ts';
 import type { Goal, GoalOf } from '../kb/program.ts';
 import { isFluent, subgoals, variablesIn } from '../kb/walk.ts';
-import { type Place, textAt } from '../logic/source.ts';
-import { type Compound, itemsOf, type Term, termOf } from '../logic/term.ts';
-import { writeTerm } from '../logic/write.ts';
+import { termOf } from '../logic/term.ts';
 import { arrayOf } from '../engine/codegen/code.ts';
 import { local, tupleOf } from '../engine/codegen/operand.ts';
 import type { GoalCompiler, Next, Scope } from '../engine/codegen/scope.ts';
-import { bindingsOf, outputsOf, reasonOf } from '../engine/goals/control.ts';
+import { outputsOf, reasonOf } from '../engine/goals/control.ts';
 import { compileGoal } from '../engine/goals/goal.ts';
-import { giveUp, reason } from '../engine/runtime/reason.ts';
+import { reason } from '../engine/runtime/reason.ts';
 import type { DynamicFacts } from '../engine/stores/relation.ts';
 import { beginConcurrently, endConcurrently } from './concurrency.ts';
+import { notingDeadEnds } from './dead-ends.ts';
 import { emit, send } from './effects.ts';
 import { Odometer } from './odometer.ts';
 
@@ -41,36 +40,11 @@ function undoable({ code }: Scope, body: () => void): void {
 
 const causeOf = ({ known }: Scope): string => arrayOf(['S.cause', ...known.reasons]);
 
-export const compileStep: GoalCompiler = (goal, scope, next) => {
-  const { code } = scope;
-  if (!scope.setting.explains || !scope.setting.stepping || goal.kind === 'and') return step(goal, scope, next);
-  const [before, solved] = [code.const('before', 'S.alternatives.length'), code.let('solved', 'false')];
-  step(goal, scope, (after) => {
-    code.line(`${solved} = true;`);
-    next(SHOWN_KINDS.has(goal.kind) ? after.because(() => reasonOf('goal', goal, after)) : after);
-  });
-  // If an alternative was given up inside this step, that says more.
-  code.if(`!${solved} && S.alternatives.length === ${before}`, () => {
-    const obstacle = code.call(deadEnd, code.constant(goal.place), bindingsOf(variablesIn(goal), scope));
-    code.line(
-      `${code.call(giveUp, 'S.alternatives', obstacle, code.constant(goal.place), arrayOf(scope.known.reasons))};`,
-    );
-  });
-};
-
-const SHOWN_KINDS = new Set<Goal['kind']>(['assert', 'retract', 'retractall', 'emit', 'send']);
-
-function deadEnd(place: Place, bindings: Term): string {
-  const values = itemsOf(bindings)!.map(
-    (pair) => `${(pair as Compound).args[0] as string} = ${writeTerm((pair as Compound).args[1]!)}`,
-  );
-  return `${textAt(place)} has no solution${values.length > 0 ? `, where ${values.join(', ')}` : ''}`;
-}
-
 const step: GoalCompiler = (goal, scope, next) => {
   const { code, plan, setting } = scope;
   const facts = (key: string): DynamicFacts => plan.relations.get(key) as DynamicFacts;
-  const change = (line: () => void): void => undoable(scope, () => (line(), next(scope)));
+  const done = (after: Scope): Scope => after.because(() => reasonOf('goal', goal, after));
+  const change = (line: () => void): void => undoable(scope, () => (line(), next(done(scope))));
   const why = (kind: 'emitted' | 'send', term: string): string =>
     plan.features.traced
       ? code.call(reason, code.constant(kind), term, 'S.time', 'S.time', scope.place(goal), causeOf(scope))
@@ -84,7 +58,7 @@ const step: GoalCompiler = (goal, scope, next) => {
       return facts(goal.predicate).read(scope.under({ exhaustive: true }), goal.args, (found, row) => {
         undoable(scope, () => {
           facts(goal.predicate).remove(code, row);
-          next(found.under(setting));
+          next(done(found.under(setting)));
         });
       });
     case 'retractall':
@@ -124,6 +98,8 @@ const step: GoalCompiler = (goal, scope, next) => {
       );
   }
 };
+
+export const compileStep = notingDeadEnds(step);
 
 function forall(goal: GoalOf<'forall'>, scope: Scope, next: Next): void {
   const { code } = scope;

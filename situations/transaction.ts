@@ -1,6 +1,6 @@
 // Runs the reactions of a step. Each outermost one either leads to a legal state, or is undone with all that it caused.
 import { LimitExceeded } from '../logic/fault.ts';
-import { type Place, placeText, textAt } from '../logic/source.ts';
+import type { Place } from '../logic/source.ts';
 import type { RollbackReason } from '../engine/records.ts';
 import { Buffer } from '../engine/runtime/buffer.ts';
 import type { Occurrence } from '../engine/runtime/derivations.ts';
@@ -13,6 +13,7 @@ import { beginSteps, Cascade, cycleOf, ROUNDS, type Surrounding } from './cascad
 import type { Compiled } from './compiled.ts';
 import { racesIn } from './confluence.ts';
 import { addedSince, check } from './constraints.ts';
+import { describeDeadEnd } from './dead-ends.ts';
 import type { Offspring } from './offspring.ts';
 import type { CompiledReaction, Solution, Steps } from './reactions.ts';
 import { groupsOf, solutionsOf, type Turn } from './turns.ts';
@@ -99,10 +100,11 @@ export class Transaction implements Surrounding {
   ensures(compiled: CompiledReaction, match: Occurrence, solution: Solution): boolean {
     const { state } = this;
     state.mode = STRICT;
+    state.deadEnd = undefined;
     const holds = compiled.ensure!(state, match, solution);
     state.mode = MODES.plain;
     const { place } = compiled.reaction.ensure!;
-    if (!holds) this.blame('constraint', () => `ensure ${textAt(place)} does not hold (${placeText(place)})`, place);
+    if (!holds) this.blame('constraint', () => `its ensure does not hold: ${describeDeadEnd(state.deadEnd!)}`, place);
     return holds;
   }
 
@@ -155,7 +157,7 @@ export class Transaction implements Surrounding {
     this.#trialsOutside = this.#inTrial;
     this.#cascade = this.#detail = undefined;
     this.#reason = 'failed';
-    state.path = undefined;
+    state.path = state.deadEnd = undefined;
     state.transacting = true;
     state.checkMode = STRICT;
     state.budget.left = LIMITS.inferences;
@@ -177,8 +179,7 @@ export class Transaction implements Surrounding {
       reaction,
       match,
       this.#reason,
-      this.#detail ??
-        `its ${this.#isMain ? 'steps have' : 'on_failure has'} no solution (${placeText(reaction.reaction.place)})`,
+      this.#detail ?? `${this.#isMain ? '' : 'in on_failure, '}${describeDeadEnd(state.deadEnd!)}`,
     );
     return false;
   }

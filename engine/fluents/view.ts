@@ -84,9 +84,9 @@ export class View {
       onChange(code, values, (changed) => {
         const follow = (index: number, scope: Scope): void => {
           if (index < path.length) return consult(path[index]!, scope, (further) => follow(index + 1, further));
-          if (path.length === 0 && this.#hurries && source instanceof Relation)
-            return this.#check(code, hinted, hintsOf(scope));
           this.#ifPossible(hinted, hintsOf(scope), code, () => {
+            if (path.length === 0 && this.#hurries && source instanceof Relation)
+              return this.#check(code, hinted, hintsOf(scope));
             if (path.length > 0 || hinted.length === 0 || !(source instanceof Relation))
               return this.#checkLater(code, hinted, hintsOf(scope));
             // The row is passed, rather than its values, as it knows their cells.

@@ -5,7 +5,7 @@ import { allOf, arrayOf } from '../codegen/code.ts';
 import { causes, shareNoEvent } from '../runtime/reason.ts';
 import { Partners } from './partners.ts';
 import { Choice, fits, isOneEvent, needsSorting, usesUp, type Where } from './policy.ts';
-import { boundIn, earlier, type OnMatch, spanning, startOf, type Surroundings } from './surroundings.ts';
+import { boundIn, earlier, type OnMatch, startOf, startsEarly, type Surroundings } from './surroundings.ts';
 
 interface Interval {
   readonly start: string;
@@ -73,8 +73,12 @@ export function conjunction(
   const policy = pattern.kind === 'and' ? pattern.policy : 'all';
   const relation = pattern.kind === 'relation' ? pattern.relation : undefined;
   const sides = [pattern.left, pattern.right];
+  const endsWithAnEvent = patternsIn(pattern.left).every(({ kind }) => kind !== 'deadline');
   // In a relation the right side never ends before the left, and in some the left never ends before the right.
-  const fleeting = [relation === 'finishes' || relation === 'equals', relation !== undefined];
+  const fleeting = [
+    relation === 'finishes' || relation === 'equals',
+    relation !== undefined && (relation !== 'causes' || endsWithAnEvent),
+  ];
   const waiting = sides.map(
     (side, index) =>
       new Partners(pattern, around, boundIn(side, around), {
@@ -99,9 +103,9 @@ export function conjunction(
           (apart === 'by position' ? `${row}.endPosition !== S.position` : code.call(shareNoEvent, p.why, q.why));
         code.if(allOf([related, distinct]), () => {
           choice.offer(others, row, stop, () => {
-            fits(around, tests, spanning(joined, earlier(code, startOf(row), match.start)), (whole) =>
-              choice.accept(row, () => next(whole)),
-            );
+            const start = earlier(code, startOf(row), match.start);
+            const follows = startsEarly(pattern) ? earlier(code, others.followsOf(row), match.follows) : start;
+            fits(around, tests, { scope: joined, start, follows }, (whole) => choice.accept(row, () => next(whole)));
           });
         });
       });

@@ -45,7 +45,8 @@ export function listen(
 
 /** Joins a match with the partner and the lifetimes that it has not been joined with yet. */
 export function anchor(match: Match, around: Surroundings, next: OnMatch): void {
-  const pending = [...(around.partner ? [around.partner] : []), ...around.lifetimes].find(
+  const { partner, lifetimes } = around;
+  const pending = [...(partner?.chooses ? partner.carries : []), ...(partner ? [partner] : []), ...lifetimes].find(
     ({ id }) => match.scope.valueOf(id) === undefined,
   );
   if (pending === undefined) next(match);

@@ -3,7 +3,7 @@ import type { Pattern } from '../../kb/program.ts';
 import type { Var } from '../../logic/term.ts';
 import { arrayOf, type Code, type Exit } from '../codegen/code.ts';
 import { local, type Operand } from '../codegen/operand.ts';
-import { isAnonymous, type Scope } from '../codegen/scope.ts';
+import { isAnonymous, type Moment, type Scope } from '../codegen/scope.ts';
 import { keptRows } from '../snapshot/stores.ts';
 import { type ScanOptions, Table } from '../stores/table.ts';
 import {
@@ -14,6 +14,7 @@ import {
   type Match,
   type PatternRule,
   startOf,
+  startsEarly,
   type Surroundings,
 } from './surroundings.ts';
 
@@ -73,7 +74,20 @@ export class Partners {
     return `!(${this.#reasonsToExpire(row).join(' || ') || 'false'})`;
   }
 
-  store({ scope, start }: Match, fields: Readonly<Record<string, string>> = {}, then?: (row: string) => void): void {
+  followsOf(row: string): Moment {
+    return startsEarly(this.operator) ? { time: `${row}.follows`, position: `${row}.followsPosition` } : startOf(row);
+  }
+
+  /** The match that starts with a partner, and ends now. */
+  from(row: string, scope: Scope): Match {
+    return { scope, start: startOf(row), follows: this.followsOf(row) };
+  }
+
+  store(
+    { scope, start, follows }: Match,
+    fields: Readonly<Record<string, string>> = {},
+    then?: (row: string) => void,
+  ): void {
     const { code, plan } = scope;
     inTime(this.#around, scope, start, (limit) => {
       const content: Record<string, string> = {
@@ -84,6 +98,8 @@ export class Partners {
         ...fields,
       };
       if (this.#around.bounds.length > 0) content.limit = limit ?? 'Infinity';
+      if (startsEarly(this.operator))
+        Object.assign(content, { follows: follows.time, followsPosition: follows.position });
       if (this.#options.isAnchor) content.serial = 'S.stamp++';
       if (plan.features.traced) content.why = arrayOf(scope.known.reasons);
       this.anchors.forEach((anchor, index) => (content[`anchor${index}`] = scope.js(anchor.row)));

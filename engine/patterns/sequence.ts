@@ -1,4 +1,5 @@
 // `P seq Q`, `P seq no N seq Q`, and the deadlines `P seq no N for D` and `P seq after(D)`.
+import { entryOf } from '../../kb/memo.ts';
 import type { Pattern, PatternOf } from '../../kb/program.ts';
 import { variablesIn } from '../../kb/walk.ts';
 import { compareTuples } from '../../logic/order.ts';
@@ -22,7 +23,6 @@ import {
   isBefore,
   type Match,
   type OnMatch,
-  spanning,
   startOf,
   type Surroundings,
 } from './surroundings.ts';
@@ -153,7 +153,7 @@ export function sequence(
     });
     code.if(allOf(clear), () => {
       const whole = plan.features.traced ? scope.knowing({ reasons: [`${row}.why`, ...scope.known.reasons] }) : scope;
-      fits(around, tests, spanning(absenceOf(without, whole, `${row}.end`), startOf(row)), accept);
+      fits(around, tests, partners.from(row, absenceOf(without, whole, `${row}.end`)), accept);
     });
   };
   if (policy === 'all' || direct(right)) chooseOnTheWay(pattern, partners, around, pair, next);
@@ -174,11 +174,23 @@ function chooseOnTheWay(
     const own = (choice = new Choice(code, policy));
     return { order: own.order, visit: (row, stop, go) => own.offer(partners, row, stop, go) };
   };
-  const partner = anchorOn(partners, around, 'start', policy === 'all' ? everyPartner : begin);
+  const partner =
+    policy === 'all'
+      ? anchorOn(partners, around, 'start', everyPartner)
+      : { ...anchorOn(partners, around, 'start', begin), chooses: true };
   around.compile(right, { ...around, partner }, (match) => {
     const row = match.scope.js(partner.row);
     pair(row, match, (whole) => (policy === 'all' ? next(whole) : choice.accept(row, () => next(whole))));
   });
+}
+
+/** Partners compete only if they are matched for the same anchors. Each group is oldest first. */
+function amongRivals<Completion extends { row: { serial: number }; anchors: string }>(
+  all: Completion[],
+): Iterable<Completion[]> {
+  const groups = new Map<string, Completion[]>();
+  for (const one of all.sort((a, b) => a.row.serial - b.row.serial)) entryOf(groups, one.anchors, () => []).push(one);
+  return groups.values();
 }
 
 /** Where each partner has its own progress, the policy chooses among those that one event has completed. */
@@ -197,12 +209,11 @@ function chooseAfterwards(
       const own: typeof gathering = (gathering = { declare: code.gap() });
       body();
       if (own.list === undefined) return;
-      const choice = new Choice(code, pattern.policy);
-      const sorted = `${own.list}.sort((a, b) => ${choice.order === undefined ? '' : '-'}(a.row.serial - b.row.serial))`;
+      const rivals = code.name('rivals');
       const variables = carried.filter((variable) => own.scope!.valueOf(variable) !== undefined);
-      code.leavable((stop) => {
-        const done = code.name('done');
-        code.block(`for (const ${done} of ${sorted})`, () => {
+      const choose = (stop: Exit): void => {
+        const [done, choice] = [code.name('done'), new Choice(code, pattern.policy)];
+        code.block(`for (const ${done} of ${rivals}${choice.order === undefined ? '' : '.reverse()'})`, () => {
           const row = code.const('row', `${done}.row`);
           const scope = around.rule.enter(code).bind(
             variables,
@@ -214,15 +225,18 @@ function chooseAfterwards(
             choice.offer(partners, row, stop, () => pair(row, right, (whole) => choice.accept(row, () => next(whole)))),
           );
         });
-      });
+      };
+      code.block(`for (const ${rivals} of ${code.call(amongRivals, own.list)})`, () => code.leavable(choose));
     });
   around.compile(pattern.right, { ...around, partner, each }, ({ scope, follows }) => {
     const { code } = scope;
     if (gathering.list === undefined) gathering.declare(`const ${(gathering.list = code.name('completed'))} = [];`);
     gathering.scope = scope;
     const values = carried.flatMap((variable) => scope.valueOf(variable) ?? []);
+    const anchors = `${tupleOf(code, scope.values(partners.anchors.map(({ id }) => id)))}.join()`;
     const fields = {
       row: scope.js(partner.row),
+      anchors,
       values: tupleOf(code, values),
       time: follows.time,
       position: follows.position,
@@ -246,7 +260,7 @@ export function deadline(pattern: PatternOf<'deadline'>, around: Surroundings, n
         partners.table.remove(code, 'row');
         around.each(code, () => {
           const scope = absenceOf(without, partners.restore(rule.enter(code), 'row'), 'row.end');
-          inTime(around, scope, startOf('row'), () => next(spanning(scope, startOf('row'))));
+          inTime(around, scope, startOf('row'), () => next(partners.from('row', scope)));
         });
       });
       const isWanted = code.function('isWanted', ['S', 'row'], () =>

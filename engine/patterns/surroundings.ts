@@ -2,6 +2,7 @@
 // parent does with a match. A match always ends at the present position, so only its start is carried.
 import { boundByMatch } from '../../kb/modes.ts';
 import type { Pattern } from '../../kb/program.ts';
+import { patternsIn } from '../../kb/walk.ts';
 import type { Place } from '../../logic/source.ts';
 import type { Term, Var } from '../../logic/term.ts';
 import type { Code } from '../codegen/code.ts';
@@ -48,6 +49,8 @@ export interface Anchor {
   readonly variables: ReadonlySet<Var>;
   /** Whether a `times` counts for it alone. */
   readonly counts: boolean;
+  /** Whether a policy chooses among its rows. It does so for each of the anchors that it carries. */
+  readonly chooses?: boolean;
   /** The other anchors that come with it. */
   readonly carries: readonly Anchor[];
   /** Goes on with each that fits the match. */
@@ -118,7 +121,9 @@ export function earlier(code: Code, a: Moment, b: Moment): Moment {
   };
 }
 
-export const spanning = (scope: Scope, start: Moment): Match => ({ scope, start, follows: start });
+/** Whether a match can start before the point that it counts as starting at, right of a `seq`. */
+export const startsEarly = (pattern: Pattern): boolean =>
+  patternsIn(pattern).some(({ kind }) => kind === 'ended' || kind === 'every' || kind === 'cron');
 
 export const startOf = (row: string): Moment => ({ time: `${row}.start`, position: `${row}.startPosition` });
 

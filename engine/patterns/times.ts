@@ -2,8 +2,9 @@
 import type { PatternOf } from '../../kb/program.ts';
 import { allOf } from '../codegen/code.ts';
 import { notNull } from '../codegen/operand.ts';
+import type { Moment } from '../codegen/scope.ts';
 import { Partners } from './partners.ts';
-import { boundIn, inTime, isBefore, type OnMatch, spanning, startOf, type Surroundings } from './surroundings.ts';
+import { boundIn, inTime, isBefore, type OnMatch, startOf, type Surroundings } from './surroundings.ts';
 
 export function times(pattern: PatternOf<'times'>, around: Surroundings, next: OnMatch): void {
   if (pattern.count === 1) return around.compile(pattern.pattern, around, next);
@@ -24,24 +25,28 @@ export function times(pattern: PatternOf<'times'>, around: Surroundings, next: O
         );
         code.block(`if (${count} < ${needed})`, () => unused.store(match, { ordinal }));
         code.block('else', () => {
-          const start = {
-            time: code.let('start', match.start.time),
-            position: code.let('position', match.start.position),
-          };
+          const [start, follows] = [match.start, match.follows].map(({ time, position }) => ({
+            time: code.let('start', time),
+            position: code.let('position', position),
+          })) as [Moment, Moment];
           const members = plan.features.traced ? code.const('members', '[]') : 'undefined';
           unused.each(scope, undefined, (row) => {
-            code.if(isBefore(startOf(row), start), () =>
-              code.line(`${start.time} = ${row}.start; ${start.position} = ${row}.startPosition;`),
-            );
+            for (const [least, own] of [
+              [start, startOf(row)],
+              [follows, unused.followsOf(row)],
+            ] as const) {
+              code.if(isBefore(own, least), () =>
+                code.line(`${least.time} = ${own.time}; ${least.position} = ${own.position};`),
+              );
+            }
             if (plan.features.traced) code.line(`${members}.push(${row}.why);`);
             unused.table.remove(code, row);
           });
-          next(
-            spanning(
-              plan.features.traced ? scope.knowing({ reasons: [members, ...scope.known.reasons] }) : scope,
-              start,
-            ),
-          );
+          next({
+            scope: plan.features.traced ? scope.knowing({ reasons: [members, ...scope.known.reasons] }) : scope,
+            start,
+            follows,
+          });
         });
       });
     });

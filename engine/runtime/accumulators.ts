@@ -44,26 +44,37 @@ function finite(value: number): number {
   return value + 0;
 }
 
-export class Sum extends Unordered<Numeric> {
-  readonly #small = new ExactSum();
+/** It is the commonest by far, so it is its own exact sum, with no second object to reach, and has its own `change`. */
+export class Sum extends ExactSum implements Accumulator<Numeric> {
   /** Values past the safe range are all integers, so they are added exactly here. */
   #large: { total: bigint; doubles: number } | undefined = undefined;
 
+  change(trail: Trail, sign: Sign, value: Numeric): void {
+    if (trail.on) trail.push(sign > 0 ? unadd : unremove, this, value);
+    this.apply(sign, value);
+  }
+
   apply(sign: Sign, value: Numeric): void {
-    if (typeof value === 'number' && value <= SAFE && value >= -SAFE)
-      return this.#small.add(sign > 0 ? value : 0 - value);
+    if (typeof value === 'number' && value <= SAFE && value >= -SAFE) this.add(sign > 0 ? value : 0 - value);
+    else this.#applyLarge(sign, value);
+  }
+
+  result(): Numeric | undefined {
+    const small = this.value();
+    return this.#large === undefined && small <= SAFE && small >= -SAFE ? small : this.#largeResult();
+  }
+
+  #applyLarge(sign: Sign, value: Numeric): void {
     const large = (this.#large ??= { total: 0n, doubles: 0 });
     large.total += BigInt(value) * BigInt(sign);
     if (typeof value === 'number') large.doubles += sign;
     if (large.total === 0n && large.doubles === 0) this.#large = undefined;
   }
 
-  result(): Numeric | undefined {
-    const small = this.#small.value();
-    if (this.#large === undefined && small <= SAFE && small >= -SAFE) return small;
+  #largeResult(): Numeric {
     const { total = 0n, doubles = 0 } = this.#large ?? {};
-    const parts = this.#small.parts();
-    if (doubles > 0 || !parts.every(Number.isInteger)) return finite(Number(total) + small);
+    const parts = this.parts();
+    if (doubles > 0 || !parts.every(Number.isInteger)) return finite(Number(total) + this.value());
     return narrowed(parts.reduce((sum, part) => sum + BigInt(part), total));
   }
 }

@@ -3,6 +3,8 @@
 // Times here count from `origin`, the first input's time, because V8 stores small integers unboxed.
 // Positions and stamps only ever grow, even across an undo: nothing depends on them but their order.
 import { LimitExceeded } from '../../logic/fault.ts';
+import type { Place } from '../../logic/source.ts';
+import type { Term } from '../../logic/term.ts';
 import type { OutputRecord } from '../records.ts';
 import { Agenda, type Task } from './agenda.ts';
 import { Buffer } from './buffer.ts';
@@ -20,6 +22,13 @@ import type { Tuple } from './tuple.ts';
 export interface Lineage {
   readonly generation: number;
   readonly family: { steps: number };
+}
+
+/** A goal that had no solution, with the values that its variables had. */
+export interface DeadEnd {
+  readonly place: Place;
+  readonly names: readonly string[];
+  readonly values: readonly Term[];
 }
 
 export interface Edge {
@@ -78,6 +87,7 @@ export class State {
   /** With explanations, what the steps have used so far, and the alternatives that have been given up. */
   path: Reasons = undefined;
   alternatives: Reason[] = [];
+  deadEnd: DeadEnd | undefined = undefined;
   readonly trail = new Trail();
   readonly clock: Clock;
   readonly derivations = new Derivations();

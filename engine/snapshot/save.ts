@@ -5,8 +5,8 @@ import type { State } from '../runtime/state.ts';
 import { type ReasonSaver, type SavedCancellation, type SavedRow, type SavedState, saveTerm } from './format.ts';
 import { type Row, storesOf } from './stores.ts';
 
-const TIME_FIELDS = ['start', 'end', 'limit', 'until', 'time', 'due', 'droppedThrough'];
-const NUMBER_FIELDS = ['startPosition', 'endPosition', 'position', 'ordinal'];
+const TIME_FIELDS = ['start', 'follows', 'end', 'limit', 'until', 'time', 'due', 'droppedThrough'];
+const NUMBER_FIELDS = ['startPosition', 'followsPosition', 'endPosition', 'position', 'ordinal'];
 
 /** The fields `anchor0`, `anchor1` and so on, or those of another stem. */
 function numbered(row: Row['row'], stem: string): unknown[] | undefined {

@@ -113,8 +113,9 @@ export class Layout {
     return index.space ?? this.#provisional;
   }
 
-  /** Gives each new index a space, shared with others of its owner and domain. */
-  place(): void {
+  /** Gives each new index a space, shared with others of its owner and domain. Says whether there were any. */
+  place(): boolean {
+    if (this.#unplaced.length === 0) return false;
     const open = new Map<Owner, Map<Domain, SpacePlan>>();
     const openOf = (owner: Owner): Map<Domain, SpacePlan> =>
       entryOf(open, owner, () => {
@@ -132,6 +133,7 @@ export class Layout {
       space.indexes.push(index);
       index.space = space;
     }
+    return true;
   }
 
   /** Writes the setting of a timer, some time from now. */

@@ -1,0 +1,93 @@
+import { expect, test } from 'vitest';
+import { results, start } from './notation.ts';
+
+const ABC = ':- input a(k), b(k), c(k).\n';
+
+test('rules that share their code keep their own state, deadlines and places', () => {
+  const rules = [1, 2, 3, 4].map((i) => `event e${i}(R) :- a(${i}) seq no b(${i}) for ${10 * i}, R is 6 / (${i} - 3).`);
+  const run = start(ABC + rules.join('\n'));
+  expect(run.push('0 a 1; 0 a 2; 0 a 3; 0 a 4; 5 b 2; 50 -')).toEqual(['e1(-3) 0..10', 'error', 'e4(6) 0..40']);
+  expect(run.records[1].place).toMatch(/^rules.situ:4:/);
+});
+
+test('an event reaches just its own among many rules of different shapes', () => {
+  const rules = Array.from({ length: 30 }, (_, i) => `event e${i} :- a(${i})${' seq b(_)'.repeat(i % 15)} within 100.`);
+  expect(results(`${ABC}${rules.join('\n')}\nevent all(K) :- a(K).`, '0 a 15; 1 a 1; 2 b x').sort()).toEqual([
+    'all(1) 1',
+    'all(15) 0',
+    'e1 1..2',
+    'e15 0',
+  ]);
+});
+
+test('sweeping drops nothing that is still wanted', () => {
+  const run = start(
+    `${ABC}event e(K) :- a(K) seq b(K) within 5000.\nevent n(K, N) :- c(K), aggregate(count, a(K) in last(5000), N).`,
+  );
+  for (let time = 0; time < 40_000; time++) run.engine.push({ type: 'a', time, k: time });
+  expect(run.push('40000 b 34999; 40000 b 35000; 40000 c 34999; 40000 c 35000')).toEqual([
+    'e(35000) 35000..40000',
+    'n(34999, 0) 40000',
+    'n(35000, 1) 40000',
+  ]);
+});
+
+test('a lifetime keeps its events for `match` while those of closed ones are dropped', () => {
+  const run = start(
+    `${ABC}context open(K) :- from a(K) until c(K).\nevent n(K, N) :- ended(open(K)), aggregate(count, b(K) in match, N).`,
+  );
+  for (let time = 0; time < 20_000; time++) {
+    if (time === 9000) run.push('9000 a x');
+    run.engine.push({ type: 'b', time, k: 'x' });
+  }
+  expect(run.push('20000 c x')).toEqual(['n(x, 11000) 9000..20000']);
+});
+
+test('a look back says so if an input started before what is still kept', () => {
+  const run = start(`${ABC}event e(K) :- no a(K) for 10 seq b(K).`);
+  for (let time = 0; time < 10_000; time++) run.engine.push({ type: 'a', time, k: 'x' });
+  expect(run.push('10000 b y; 10001 b x $start=50')).toEqual(['e(y) 10000', 'error']);
+});
+
+test('a deadline that is already past fires before the next input of its millisecond', () => {
+  const rules = ':- input due(k, at), done(k).\nevent late(K) :- due(K, T) at Now seq no done(K) for T - Now.';
+  expect(results(rules, '10 due x 5; 10 done x; 10 due y 10; 10 done y')).toEqual(['late(x) 10']);
+});
+
+test('times that lie decades apart stay exact', () => {
+  expect(results(`${ABC}event e(K) :- a(K) seq no b(K) for 10.`, '0 a x; 1800000000000 a y; 1800000000020 -')).toEqual([
+    'e(x) 0..10',
+    'e(y) 1800000000000..1800000000010',
+  ]);
+});
+
+test('a daily tick and weekly hours keep to the wall clock when it is put forward and back', () => {
+  const rules = `:- zone('Europe/Berlin').\n${ABC}event night with time(end) :- cron('30 2 * * *').\nsituation open :- weekly([sun], '02:30', '04:00').`;
+  const inUtc = (from, to) =>
+    results(rules, `${Date.parse(from)} -; ${Date.parse(to)} -`).map((line) =>
+      line.replace(/\d{13}/g, (time) => new Date(Number(time)).toISOString().slice(11, 16)),
+    );
+  expect(inUtc('2027-03-27T12:00Z', '2027-03-28T12:00Z')).toEqual([
+    'began open 01:00',
+    'night 01:00',
+    'ended open 01:00..02:00',
+  ]);
+  expect(inUtc('2027-10-30T12:00Z', '2027-10-31T12:00Z')).toEqual([
+    'began open 00:30',
+    'night 00:30',
+    'ended open 00:30..03:00',
+  ]);
+});
+
+test('a type may be both input and derived', () => {
+  expect(results(`${ABC}event b(K) :- a(K).\nevent e(K) :- 2 times b(K) within 5.`, '0 b x; 1 a x')).toEqual([
+    'b(x) 1',
+    'e(x) 0..1',
+  ]);
+});
+
+test('`:- output` names the fields and hides the rest', () => {
+  const run = start(`${ABC}:- output f('__proto__').\nevent e(K) :- a(K).\nevent f(K) :- e(K).`);
+  expect(run.push('0 a x')).toEqual(['f(x) 0']);
+  expect(Object.entries(run.records[0].data)).toEqual([['__proto__', 'x']]);
+});
