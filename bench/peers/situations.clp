@@ -1,0 +1,30 @@
+; Reads the file "events" as facts that no rule matches, then counts the beginnings and ends of loitering.
+(defglobal ?*count* = 0)
+(deftemplate event (slot type) (slot v) (slot zone))
+
+(defrule leave ?news <- (leave ?v ?zone) ?state <- (in-zone ?v ?zone) => (retract ?news ?state))
+(defrule fast ?news <- (fast ?v) ?state <- (idle ?v) => (retract ?news ?state))
+
+(defrule began (in-zone ?v ?zone) (guarded ?zone) (idle ?v)
+  => (assert (loitering ?v ?zone)) (bind ?*count* (+ ?*count* 1)))
+(defrule ended ?state <- (loitering ?v ?zone) (not (and (in-zone ?v ?zone) (idle ?v)))
+  => (retract ?state) (bind ?*count* (+ ?*count* 1)))
+
+(deffunction main ()
+  (loop-for-count (?n 0 9) (assert (guarded (sym-cat z ?n))))
+  (load-facts "events")
+  (bind ?events (find-all-facts ((?event event)) TRUE))
+  (bind ?start (time))
+  (progn$ (?event ?events)
+    (bind ?v (fact-slot-value ?event v))
+    (switch (fact-slot-value ?event type)
+      (case enter then (assert (in-zone ?v (fact-slot-value ?event zone))))
+      (case leave then (assert (leave ?v (fact-slot-value ?event zone))))
+      (case slow then (assert (idle ?v)))
+      (case fast then (assert (fast ?v))))
+    (run))
+  (format t "%d %f%n" ?*count* (- (time) ?start)))
+
+(set-fact-duplication TRUE)
+(main)
+(exit)
