@@ -107,9 +107,9 @@ export class TerminalConsole implements Console {
   guard<Result>(work: () => Result): Result {
     // Only out of raw mode is Ctrl-C a signal, and only a signal can stop code that is running.
     const { isRaw } = this.#input;
-    this.#input.setRawMode(false);
+    const run = (): Result => (this.#input.setRawMode(false), work());
     try {
-      return runInNewContext('work()', { work }, { breakOnSigint: true, displayErrors: false }) as Result;
+      return runInNewContext('run()', { run }, { breakOnSigint: true, displayErrors: false }) as Result;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_INTERRUPTED') throw error;
       this.#lines.length = 0;

@@ -11,7 +11,7 @@ import { stringifyJson } from '../../logic/json.ts';
 import { placeText } from '../../logic/source.ts';
 import { type Operand, UsageError } from '../command.ts';
 import { INPUT_FLAGS } from '../flags.ts';
-import { counted, grouped, say } from '../messages.ts';
+import { counted, say } from '../messages.ts';
 import { operandsOf } from '../operands.ts';
 import { Progress } from '../progress.ts';
 import { renderDiagnostics } from '../rules.ts';
@@ -74,7 +74,7 @@ export async function feedFiles(
   const events = eventsIn(rows);
   if (events === 0 && tally.undeclared.size > 0)
     say(stderr, 'note', `no declared input occurred; the types that did: ${listNames([...tally.undeclared.keys()])}`);
-  const skipped = rows.length > events ? `, ${grouped(rows.length - events)} other rows skipped` : '';
+  const skipped = rows.length > events ? `, ${counted(rows.length - events, 'other row')} skipped` : '';
   const clock = session.now === undefined ? '' : `; the clock is at ${view.date(session.now)}`;
   return { records, summary: `${counted(events, 'event')} read${skipped}; records: ${view.tally(records)}${clock}` };
 }

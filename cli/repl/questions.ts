@@ -4,7 +4,7 @@ import type { Program } from '../../kb/program.ts';
 import { compileQuery } from '../../kb/query.ts';
 import { goalsIn } from '../../kb/walk.ts';
 import { type Term, variablesOf } from '../../logic/term.ts';
-import type { Miss } from '../../situations/explanation/explainer.ts';
+import { UsageError } from '../command.ts';
 import { counted, grouped, say } from '../messages.ts';
 import type { Desk } from './desk.ts';
 
@@ -33,7 +33,7 @@ function timesIn(program: Program, goal: string): Set<string> {
 
 export function solve(goal: string, desk: Desk): string[] {
   const { session, view, isTerminal } = desk;
-  const { answer, faults } = session.ask(goal, (engine) => engine.query(goal, { limit: MOST.solutions + 1 }));
+  const { answer, faults } = session.query(goal, MOST.solutions + 1);
   tellErrors(desk, faults);
   if (answer.length === 0 && faults.length > 0) return [];
   const times = timesIn(session.program, goal);
@@ -44,15 +44,13 @@ export function solve(goal: string, desk: Desk): string[] {
 
 const apart = (paragraphs: readonly string[][]): string[] => paragraphs.flatMap((lines) => ['', ...lines]).slice(1);
 
-const missesOf = (subject: string, { session }: Desk): Miss[] =>
-  session.ask(subject, (engine) => engine.whyNot(subject)).answer;
-
-export const whyNot = (subject: string, desk: Desk): string[] =>
-  apart(missesOf(subject, desk).map((miss) => desk.view.miss(miss)));
+export const whyNot = (subject: string, { session, view }: Desk): string[] =>
+  apart(session.engine.whyNot(subject).map((miss) => view.miss(miss)));
 
 export function why(subject: string, desk: Desk): string[] {
   const { session, view } = desk;
-  const { answer } = session.ask(subject, (engine) => engine.explain(subject));
+  const answer = session.engine.explain(subject);
+  if (answer.length === 0 && subject.startsWith('#')) throw new UsageError(`no record has the id ${subject}`);
   const name = subject.replace(/\.$/, '');
   if (answer.length === 0)
     return [view.paint(`${name} has not happened, and does not hold:`), ...whyNot(subject, desk)];

@@ -8,6 +8,7 @@ import { InputError } from '../../engine/input-error.ts';
 import type { OutputRecord } from '../../engine/records.ts';
 import type { CanonicalEvent } from '../../io/event.ts';
 import type { Program } from '../../kb/program.ts';
+import type { Value } from '../../logic/json.ts';
 import type { Entry } from './entries.ts';
 import type { Rulebook } from './rulebook.ts';
 
@@ -102,16 +103,16 @@ export class Session {
     return this.#entries.pop();
   }
 
-  /** Asks about a goal, if need be in a run that keeps its windows. `faults` are the errors that it raised. */
-  ask<Answer>(goal: string, question: (engine: Engine) => Answer): { answer: Answer; faults: OutputRecord[] } {
+  /** Asks a goal, if need be in a run that keeps its windows. `faults` are the errors that it raised. */
+  query(goal: string, limit: number): { answer: Record<string, Value>[]; faults: OutputRecord[] } {
     try {
       const run = this.#current();
-      return { answer: question(run.engine), faults: run.take() };
+      return { answer: run.engine.query(goal, { limit }), faults: run.take() };
     } catch (error) {
       if (!(error instanceof UnkeptWindow) || this.#goals.includes(goal)) throw error;
       const goals = [...this.#goals.slice(1 - MOST_GOALS_KEPT), goal];
       [this.#run, this.#goals] = [this.#replay(this.program, this.#entries, goals).run, goals];
-      return this.ask(goal, question);
+      return this.query(goal, limit);
     }
   }
 

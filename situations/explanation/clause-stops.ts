@@ -54,19 +54,18 @@ export function spanStop(inquiry: Inquiry, span: GoalOf<'span'>, given: Bindings
   const stop = { reason: 'closed', reached: opening.members } as const;
   const own = new Map([...opening.values].filter(([variable]) => keys.includes(variable)));
   const expiry = opening.time + (lasting === undefined ? Infinity : (lengthOf(lasting, opening.values) ?? 0));
+  const closers = until ? setting.alone(own).matches(until) : [];
+  const hasRunOut = expiry <= inquiry.history.now!;
+  // Within one move, the order of two matches of the same time shows only in the span's being closed.
   const closing =
-    until &&
-    setting
-      .alone(own)
-      .matches(until)
-      .find(
-        ({ time, move }) => time <= expiry && (time > opening.time || (time === opening.time && move > opening.move)),
-      );
+    closers.find(
+      ({ time, move }) => time <= expiry && time >= opening.time && (time > opening.time || move > opening.move),
+    ) ?? (hasRunOut ? undefined : closers.at(-1));
   if (closing !== undefined) {
     const detail = `it was closed at ${dateIn(inquiry, closing.time)}, by ${nameOfLast(closing)}`;
     return { ...stop, detail, at: until!.place, evidence: membersOf(closing.members).members };
   }
-  if (expiry > inquiry.history.now!) return { ...stop, detail: 'it was closed in the step that opened it', at: place };
+  if (!hasRunOut) return { ...stop, detail: 'it is not open', at: place };
   return {
     ...stop,
     detail: `it ran out at ${dateIn(inquiry, expiry)}, after ${durationText(expiry - opening.time)}`,

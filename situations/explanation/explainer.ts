@@ -1,10 +1,11 @@
 // Why, why not, what holds and what is awaited, for one run that keeps provenance. No question changes the run.
+import { UnkeptWindow } from '../../engine/goals/window.ts';
 import type { OutputRecord } from '../../engine/records.ts';
 import type { Explanation, Miss, Pending, Situation } from './answers.ts';
 import { History, type Past } from './history.ts';
 import { Labels } from './labels.ts';
 import { pendingIn, situationsIn } from './present.ts';
-import { subjectOf } from './subject.ts';
+import { type Subject, subjectOf } from './subject.ts';
 import { WhyNot } from './why-not.ts';
 import { treesOf, why } from './why.ts';
 
@@ -30,15 +31,13 @@ export class Explainer {
    */
   explain(subject: string | OutputRecord): Explanation[] {
     if (typeof subject !== 'string') return treesOf([subject]);
-    const history = new History(this.#past);
-    if (/^#\d+$/.test(subject)) return treesOf(history.records.filter((one) => 'id' in one && one.id === subject));
-    return why(history, subjectOf(history.program, subject));
+    if (!/^#\d+$/.test(subject)) return this.#ask(subject, why);
+    return treesOf(this.#past.records().filter((record) => 'id' in record && record.id === subject));
   }
 
   /** The nearest miss of each clause that could have given it. Throws as `explain` does. */
   whyNot(goal: string): Miss[] {
-    const history = new History(this.#past);
-    return new WhyNot(history).about(subjectOf(history.program, goal));
+    return this.#ask(goal, (history, subject) => new WhyNot(history).about(subject));
   }
 
   situations(): Situation[] {
@@ -47,5 +46,16 @@ export class Explainer {
 
   pending(): Pending[] {
     return pendingIn(this.#past.reasoner);
+  }
+
+  #ask<Answer>(text: string, question: (history: History, subject: Subject) => Answer): Answer {
+    const history = new History(this.#past);
+    const subject = subjectOf(history.program, text);
+    try {
+      return question(history, subject);
+    } catch (error) {
+      if (!(error instanceof UnkeptWindow) || subject.kind !== 'goal') throw error;
+      return question(history.keeping(text), subject);
+    }
   }
 }

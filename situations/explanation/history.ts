@@ -42,14 +42,15 @@ const MOST = { solutions: 100_000, partials: 2_000_000 };
 const zipped = (variables: readonly Var[], values: readonly Term[], given: Bindings): Bindings =>
   new Map([...given, ...variables.map((variable, index) => [variable, values[index]!] as const)]);
 
-const reasonerFor = (program: Program): Reasoner => new Reasoner(compiledFor(program, { explains: true, queries: [] }));
+const reasonerFor = (program: Program, queries: readonly string[] = []): Reasoner =>
+  new Reasoner(compiledFor(program, { explains: true, queries }));
 
 /** Plays moves for as long as `goOn` says so. */
 function replay(
   reasoner: Reasoner,
   moves: readonly Move[],
   onRecord: (record: OutputRecord, move: number) => void,
-  goOn: () => boolean,
+  goOn = (): boolean => true,
 ): void {
   let index = 0;
   const take = (reasoner.onManyRecords = (): void => {
@@ -72,14 +73,23 @@ function replay(
   }
 }
 
+function pastOf(reasoner: Reasoner, moves: readonly Move[]): Past {
+  const records: OutputRecord[] = [];
+  replay(reasoner, moves, (record) => records.push(record));
+  return { reasoner, moves: () => moves, records: () => records };
+}
+
 export class History {
   readonly program: Program;
+  /** Whether the run has gone on since. */
+  readonly isEarlier: boolean;
   readonly #past: Past;
   #knownMoves: readonly Move[] | undefined;
   #knownRecords: readonly OutputRecord[] | undefined;
 
   /** It holds only until the run's next move. */
-  constructor(past: Past) {
+  constructor(past: Past, isEarlier = false) {
+    this.isEarlier = isEarlier;
     this.program = past.reasoner.compiled.plan.program;
     this.#past = past;
   }
@@ -114,15 +124,23 @@ export class History {
     const last = all[move]!;
     const isIncluded = side === 'after' && last.time === time;
     const moves: Move[] = [...all.slice(0, move), isIncluded ? last : { kind: 'reach', time }];
-    const reasoner = new Reasoner(this.#past.reasoner.compiled);
+    return new History(pastOf(new Reasoner(this.#past.reasoner.compiled), moves), true);
+  }
+
+  /** The same run, with the events kept that the windows of a goal need. */
+  keeping(goal: string): History {
+    return new History(pastOf(reasonerFor(this.program, [goal]), this.#moves));
+  }
+
+  /** The records that one move would have given, had the run been under other rules. */
+  recordsUnder(program: Program, move: number): OutputRecord[] {
     const records: OutputRecord[] = [];
     replay(
-      reasoner,
-      moves,
-      (record) => records.push(record),
-      () => true,
+      reasonerFor(program),
+      this.#moves.slice(0, move + 1),
+      (record, index) => index === move && records.push(record),
     );
-    return new History({ reasoner, moves: () => moves, records: () => records });
+    return records;
   }
 
   ask(query: Query): Solution[] {

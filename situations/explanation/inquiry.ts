@@ -29,6 +29,8 @@ export interface Inquiry {
 export const dateIn = ({ history }: Pick<Inquiry, 'history'>, time: number): string =>
   dateText(time, history.program.zone);
 
+export const neverCameIn = ({ isEarlier }: History): string => (isEarlier ? 'had not come by then' : 'never came');
+
 /** The members of a match that occurred, as opposed to those that its goals read. */
 export const eventsOf = (members: readonly Reason[]): Reason[] =>
   members.filter(

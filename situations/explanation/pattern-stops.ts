@@ -5,7 +5,7 @@ import { allOf, applied } from './bindings.ts';
 import { tooFewOf, tooFewTimes } from './count-stops.ts';
 import { failingGoal } from './goal-stops.ts';
 import type { History, Match } from './history.ts';
-import { dateIn, furthest, type Stop } from './inquiry.ts';
+import { dateIn, furthest, neverCameIn, type Stop } from './inquiry.ts';
 import { fluentText, patience, stopInSetting } from './setting-stops.ts';
 import type { Setting } from './setting.ts';
 
@@ -87,7 +87,11 @@ function neverCame(pattern: Pattern, setting: Setting): Stop {
   const because = pattern.kind === 'event' ? inquiry.lacks(pattern.event, args) : [];
   // That an input never came needs no saying twice.
   const telling = because.filter(({ reason, place }) => place !== undefined || reason !== 'never-came');
-  return { ...stop, detail: `${setting.text(pattern)} never came${patience(setting)}`, because: telling };
+  return {
+    ...stop,
+    detail: `${setting.text(pattern)} ${neverCameIn(inquiry.history)}${patience(setting)}`,
+    because: telling,
+  };
 }
 
 function unpaired(pattern: PatternOf<'and' | 'relation'>, setting: Setting): Stop | undefined {

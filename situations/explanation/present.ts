@@ -1,14 +1,16 @@
 // What holds now, and what is awaited.
-import { memoised } from '../../kb/memo.ts';
-import type { Program } from '../../kb/program.ts';
+import { entryOf, memoised } from '../../kb/memo.ts';
+import type { GoalOf, Program } from '../../kb/program.ts';
 import { isFluent, nodesIn, type Part, partsOfReaction } from '../../kb/walk.ts';
-import { compareTerms } from '../../logic/order.ts';
+import { compareTerms, termKey } from '../../logic/order.ts';
 import { type Place, placeText } from '../../logic/source.ts';
 import { type Term, termOf, Var, variablesOf } from '../../logic/term.ts';
+import { PHASES } from '../../engine/runtime/clock.ts';
 import { flatten } from '../../engine/runtime/reason.ts';
+import type { Tuple } from '../../engine/runtime/tuple.ts';
 import type { Reasoner } from '../reasoner.ts';
 import type { Pending, Situation } from './answers.ts';
-import { applied, NO_BINDINGS } from './bindings.ts';
+import { applied, fit, NO_BINDINGS } from './bindings.ts';
 import type { History } from './history.ts';
 import { defined, membersOf } from './tree.ts';
 import { type Named, sourceText, termText } from './wording.ts';
@@ -65,16 +67,43 @@ function awaited(node: Part, values: Named): string {
     case 'deadline':
       return `its deadline${node.without.map((absent) => `, unless ${text(absent)} comes first`).join('')}`;
     case 'span':
-      return `its end${node.until ? `, or ${text(node.until)}` : ''}`;
+      return `its expiry${node.until ? `, unless ${text(node.until)} comes first` : ''}`;
     default:
       return `the rest of ${text(node)}`;
   }
 }
 
+type Waiting = ReturnType<Reasoner['partials']>[number];
+
+/** The open spans that a `lasting` will end. */
+function lastingIn({ state, compiled }: Reasoner): Waiting[] {
+  const timers = [...state.clock.timers()].filter(
+    ({ alarm, subject, due }) =>
+      alarm.isDeadline && alarm.phase === PHASES.expiry && alarm.isWanted(state, subject, due),
+  );
+  return [...new Map(timers.map(({ subject, due }) => [(subject as Tuple).why!, due]))].map(([why, due]) => {
+    const { head, node } = operatorsOf(compiled.plan.program).get(keyOf(why.place!))!;
+    // A span that is all of its fluent has the fluent's name; any other has its keys as arguments.
+    const values = fit([head], [why.term]) ?? fit([termOf('from', (node as GoalOf<'span'>).keys)], [why.term])!;
+    const [start, until] = [why.time!, state.origin + due];
+    const bindings = Array.from(values, ([{ name }, value]): [string, Term] => [name, value]);
+    return { place: why.place!, bindings, start, end: start, until, isDeadline: true, why: why.members };
+  });
+}
+
 /** Those that run out first come first. */
 export function pendingIn(reasoner: Reasoner): Pending[] {
   const operators = operatorsOf(reasoner.compiled.plan.program);
-  const pending = reasoner.partials().map(({ place, bindings, start, until, isDeadline, why }): Pending => {
+  // The matches that a `times` has counted so far wait together.
+  const groups = new Map<unknown, Waiting[]>();
+  for (const waiting of [...reasoner.partials(), ...lastingIn(reasoner)]) {
+    const { place, bindings } = waiting;
+    const counts = operators.get(keyOf(place))!.node.kind === 'times';
+    const key = counts ? `${keyOf(place)} ${bindings.map(([, value]) => termKey(value)).join()}` : waiting;
+    entryOf(groups, key, () => []).push(waiting);
+  }
+  const pending = Array.from(groups.values(), (group): Pending => {
+    const { place, bindings, start, until, isDeadline } = group[0]!;
     const { head, node } = operators.get(keyOf(place))!;
     const named = new Map(bindings);
     const known = variablesOf([head]).filter(({ name }) => named.has(name));
@@ -85,7 +114,7 @@ export function pendingIn(reasoner: Reasoner): Pending[] {
       place: placeText(place),
       start,
       until,
-      ...membersOf(flatten(why)),
+      ...membersOf(flatten(group.map(({ why }) => why))),
     });
   });
   const LAST = Number.MAX_SAFE_INTEGER;

@@ -2,17 +2,17 @@
 import { boundAfter, boundByMatch } from '../../kb/modes.ts';
 import type { Goal, Key, Program, Reaction } from '../../kb/program.ts';
 import { ownGoalsIn } from '../../kb/walk.ts';
-import type { Term } from '../../logic/term.ts';
+import { Compound, type Term, Var } from '../../logic/term.ts';
 import { writeAtom } from '../../logic/write.ts';
 import type { OutputRecord, RollbackRecord } from '../../engine/records.ts';
 import type { Reason } from '../../engine/runtime/reason.ts';
 import { reasonsOfRecords } from '../../engine/runtime/reporting.ts';
-import { allOf, applied, type Bindings, equationsOf, fit } from './bindings.ts';
+import { allOf, applied, type Bindings, equationsOf, fit, NO_BINDINGS } from './bindings.ts';
 import { clauseStop } from './clause-stops.ts';
 import { failingGoal } from './goal-stops.ts';
 import type { History, Match } from './history.ts';
 import { dateIn, eventsOf, type Inquiry, type Stop } from './inquiry.ts';
-import { signatureOf, treeOfRecord } from './tree.ts';
+import { membersOf, signatureOf, treeOfRecord } from './tree.ts';
 
 /** The terms of a step, if it is of the kind that is looked for. */
 export type Effect = (step: Goal) => readonly Term[] | undefined;
@@ -65,8 +65,8 @@ function rollbackOf(history: History, reaction: Reaction, runs: readonly Match[]
   });
 }
 
-/** Its reason is `happened` if the reaction ran, and was not rolled back. */
-export function reactionStop(inquiry: Inquiry, reaction: Reaction, given: Bindings): Stop {
+/** If the reaction ran, and was not rolled back, the reason is `happened` and `run` is its last run. */
+export function reactionStop(inquiry: Inquiry, reaction: Reaction, given: Bindings): Stop & { run?: Match } {
   const { history } = inquiry;
   const { program } = history;
   const { pattern, filter, condition } = reaction;
@@ -81,10 +81,53 @@ export function reactionStop(inquiry: Inquiry, reaction: Reaction, given: Bindin
   }
   const rollback = rollbackOf(history, reaction, runs);
   if (rollback === undefined)
-    return { reason: 'happened', detail: `${name} ran at ${dateIn(inquiry, last.time)}`, reached: last.members };
+    return {
+      reason: 'happened',
+      detail: `${name} ran at ${dateIn(inquiry, last.time)}`,
+      reached: last.members,
+      run: last,
+    };
   return {
     reason: 'rolled-back',
     detail: `${name} was rolled back at ${dateIn(inquiry, rollback.time)}: ${rollback.detail}`,
     evidence: [treeOfRecord(rollback)!],
+  };
+}
+
+/**
+ * The alternatives that a run gave up before the one that it kept. Only a rollback keeps them, so the run is played
+ * again with an `ensure` that divides by zero at its time, and so stops it at the alternative that was kept.
+ */
+function abandonedIn(history: History, reaction: Reaction, run: Match): Reason[] {
+  const { program } = history;
+  const { ensure, place } = reaction;
+  // Stopping an earlier run of the same time would change what this one sees.
+  const peers = turnsOf(history, reaction, NO_BINDINGS, [reaction.condition]).filter(({ time }) => time === run.time);
+  if (peers.length > 1) return [];
+  const now = new Var('Now');
+  const expression = new Compound('/', [1, new Compound('-', [now, run.time])]);
+  const trap: Goal[] = [
+    { kind: 'calendar', name: 'now', args: [now], place },
+    { kind: 'is', result: new Var(), expression, place },
+  ];
+  const trapped = { ...reaction, ensure: allOf(ensure ? [ensure, ...trap] : trap, ensure?.place ?? place) };
+  const reactions = program.reactions.map((one) => (one === reaction ? trapped : one));
+  const rollback = history
+    .recordsUnder({ ...program, reactions }, run.move)
+    .find((record) => isRollbackOf(record, reaction) && record.time === run.time && record.reason === 'error');
+  const members = rollback ? reasonsOfRecords.get(rollback)!.members : [];
+  return members.filter(({ kind }) => kind === 'alternative').slice(0, -1);
+}
+
+/** For a run that did not have the effect that was asked about. */
+export function otherWay(history: History, reaction: Reaction, ran: Stop, run: Match): Stop {
+  const abandoned = abandonedIn(history, reaction, run);
+  const how =
+    abandoned.length > 0 ? 'took another way, having given up these' : 'took another way, or had other values';
+  return {
+    ...ran,
+    reason: 'failed-goal',
+    detail: `${ran.detail}, but its steps ${how}`,
+    evidence: membersOf(abandoned).members,
   };
 }

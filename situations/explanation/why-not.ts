@@ -8,10 +8,10 @@ import { allOf, type Bindings, fit, NO_BINDINGS } from './bindings.ts';
 import { clauseStop, spanStop } from './clause-stops.ts';
 import { failingGoal } from './goal-stops.ts';
 import type { History } from './history.ts';
-import { dateIn, furthest, type Inquiry, type Stop } from './inquiry.ts';
+import { dateIn, furthest, type Inquiry, neverCameIn, type Stop } from './inquiry.ts';
 import { stopOf } from './pattern-stops.ts';
 import { PROBE } from './probes.ts';
-import { type Effect, reactionStop, waysTo } from './reaction-stops.ts';
+import { type Effect, otherWay, reactionStop, waysTo } from './reaction-stops.ts';
 import { Setting } from './setting.ts';
 import type { Subject } from './subject.ts';
 import { defined, membersOf } from './tree.ts';
@@ -118,7 +118,7 @@ export class WhyNot {
           reason: 'rolled-back',
           detail: `${refusal.text} was refused at ${dateIn({ history: this.#history }, refusal.time!)}: ${refusal.detail}`,
         }
-      : { reason: 'never-came', detail: `${termText(term)} never came` };
+      : { reason: 'never-came', detail: `${termText(term)} ${neverCameIn(this.#history)}` };
     return [missOf(term, undefined, stop), ...misses];
   }
 
@@ -188,21 +188,20 @@ export class WhyNot {
   #ofEffect(term: Term, effect: Effect, args: readonly Term[]): Miss[] {
     const { program } = this.#history;
     return program.reactions.flatMap((reaction) => {
-      const stopsIn = (steps: Goal | undefined): Stop[] =>
+      const stopsIn = (steps: Goal | undefined): ReturnType<typeof reactionStop>[] =>
         (steps ? waysTo(program, steps, effect, args) : []).map((given) =>
           reactionStop(this.#inquiry(reaction, term), reaction, given),
         );
-      const otherwise = (stop: Stop, what: string): Stop => ({
-        ...stop,
-        reason: 'failed-goal',
-        detail: `${stop.detail}, ${what}`,
-      });
+
       const stops = [
-        ...stopsIn(reaction.steps).map((stop) =>
-          stop.reason === 'happened' ? otherwise(stop, 'but its steps took another way, or had other values') : stop,
-        ),
-        ...stopsIn(reaction.onFailure).map((stop) => {
-          if (stop.reason === 'happened') return otherwise(stop, 'and did not fail, so its on_failure never ran');
+        ...stopsIn(reaction.steps).map((stop) => (stop.run ? otherWay(this.#history, reaction, stop, stop.run) : stop)),
+        ...stopsIn(reaction.onFailure).map((stop): Stop => {
+          if (stop.run)
+            return {
+              ...stop,
+              reason: 'failed-goal',
+              detail: `${stop.detail}, and did not fail, so its on_failure never ran`,
+            };
           return stop.reason === 'rolled-back'
             ? { ...stop, detail: `${stop.detail}; its on_failure did not give it` }
             : stop;
