@@ -1,7 +1,10 @@
 export { Engine, type EngineOptions } from './api/engine.ts';
+export { discover, type DiscoveredRule, type DiscoverOptions, type Discovery } from './discovery/discover.ts';
+export type { LogEvent } from './discovery/log.ts';
 export { InputError } from './engine/input-error.ts';
 export type * from './engine/records.ts';
 export { analyse, compile, CompileError, type CompileOptions } from './kb/compile.ts';
 export type { Diagnostic } from './kb/diagnostic.ts';
 export type { Program } from './kb/program.ts';
 export type { Value } from './logic/json.ts';
+export { check } from './verify/check.ts';

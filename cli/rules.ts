@@ -1,14 +1,11 @@
 import { load, readTable } from '../io/sources.ts';
-import { analyse, compile } from '../kb/compile.ts';
+import { compile } from '../kb/compile.ts';
 import { type Diagnostic, renderDiagnostic } from '../kb/diagnostic.ts';
 import type { Program } from '../kb/program.ts';
 import type { Terminal } from './command.ts';
 import { hasColour } from './messages.ts';
 
 export const compileFile = (file: string): Program => compile(load(file).text, { file, load, readTable });
-
-export const analyseFile = (file: string): ReturnType<typeof analyse> =>
-  analyse(load(file).text, { file, load, readTable });
 
 export const renderDiagnostics = (diagnostics: readonly Diagnostic[], stream: Terminal): string =>
   diagnostics

@@ -32,6 +32,13 @@ export class Refusal extends Error {
 export const misuse = (place: Place, message: string, hint?: string): Refusal =>
   new Refusal('misuse', place, message, hint);
 
+export function inSourceOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const files = [...new Set(diagnostics.map(({ place }) => place.source))];
+  return diagnostics.toSorted(
+    ({ place: a }, { place: b }) => files.indexOf(a.source) - files.indexOf(b.source) || a.from - b.from,
+  );
+}
+
 const MAX_ERRORS = 100;
 
 class TooManyErrors extends Error {}
@@ -52,10 +59,7 @@ export class Report {
     } catch (error) {
       if (!(error instanceof TooManyErrors)) throw error;
     }
-    const files = [...new Set(report.#diagnostics.map(({ place }) => place.source))];
-    return report.#diagnostics.toSorted(
-      ({ place: a }, { place: b }) => files.indexOf(a.source) - files.indexOf(b.source) || a.from - b.from,
-    );
+    return inSourceOrder(report.#diagnostics);
   }
 
   add({ diagnostic }: Refusal): void {

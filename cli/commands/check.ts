@@ -1,26 +1,14 @@
-import { Engine } from '../../api/engine.ts';
 import { Outlet } from '../../io/output/outlet.ts';
-import { CompileError } from '../../kb/compile.ts';
-import { type Diagnostic, diagnosticJson } from '../../kb/diagnostic.ts';
-import type { Program } from '../../kb/program.ts';
+import { load, readTable } from '../../io/sources.ts';
+import { diagnosticJson } from '../../kb/diagnostic.ts';
+import { check } from '../../verify/check.ts';
 import { EXIT, type Invocation, type Status } from '../command.ts';
 import { counted } from '../messages.ts';
-import { analyseFile, renderDiagnostics } from '../rules.ts';
-
-/** Only an engine can tell whether the starting state is legal. */
-function startingErrors(program: Program): readonly Diagnostic[] {
-  try {
-    new Engine(program, { onRecord() {} });
-    return [];
-  } catch (error) {
-    if (error instanceof CompileError) return error.diagnostics;
-    throw error;
-  }
-}
+import { renderDiagnostics } from '../rules.ts';
 
 export async function run({ operands, flags, stdout }: Invocation<{ json?: boolean }>): Promise<Status> {
-  const analysis = analyseFile(operands[0]!.text);
-  const diagnostics = [...(analysis.program ? startingErrors(analysis.program) : []), ...analysis.diagnostics];
+  const file = operands[0]!.text;
+  const { diagnostics } = check(load(file).text, { file, load, readTable });
   const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
   const outlet = new Outlet(stdout);
   if (flags.json) outlet.write(`${JSON.stringify({ diagnostics: diagnostics.map(diagnosticJson) })}\n`);

@@ -9,7 +9,7 @@ import type { Place } from '../../logic/source.ts';
 import { placeOfVariable } from '../syntax.ts';
 import { isPattern, nodesIn, outlinesOf, termsOf, type Part } from '../walk.ts';
 
-const HOLDS: Readonly<Record<FieldType, (term: Term) => boolean>> = {
+export const HOLDS: Readonly<Record<FieldType, (term: Term) => boolean>> = {
   text: (term) => typeof term === 'string',
   number: isNumber,
   integer: (term) => typeof term === 'bigint' || Number.isInteger(term),
@@ -39,7 +39,7 @@ function checkConstant(origin: Origin | undefined, term: Term, place: Place, rep
   report.add(clash(origin, place, `so it is never ${writeTerm(term)}`, hint));
 }
 
-function expressionsOf(node: Part): readonly Term[] {
+export function expressionsOf(node: Part): readonly Term[] {
   if (node.kind === 'is') return [node.expression];
   if (node.kind === 'aggregate') {
     return node.specs.flatMap((spec) =>
