@@ -1,54 +1,35 @@
 import { changesBetween, type RuleChanges } from '../kb/identity.ts';
-import { partitioningOf } from '../kb/partitions.ts';
 import type { Program } from '../kb/program.ts';
 import type { Value } from '../logic/json.ts';
 import { InputError } from '../engine/input-error.ts';
 import type { OutputRecord } from '../engine/records.ts';
-import type { State } from '../engine/runtime/state.ts';
-import type { SavedState } from '../engine/snapshot/format.ts';
-import type { Source } from '../engine/snapshot/load.ts';
-import { factsName, storesOf } from '../engine/snapshot/stores.ts';
-import { type Compiled, compiledFor } from '../situations/compiled.ts';
 import { Explainer } from '../situations/explanation/explainer.ts';
 import type { Known } from '../situations/identities.ts';
-import { Intake } from '../situations/intake.ts';
-import type { ClockMove, Move } from '../situations/move.ts';
+import { LATEST_TIME } from '../situations/inputs.ts';
+import type { Intake, Row } from '../situations/intake.ts';
+import type { ClockMove } from '../situations/move.ts';
 import { Questions } from '../situations/queries.ts';
-import { Reasoner } from '../situations/reasoner.ts';
-import { Timeline } from '../situations/revision/timeline.ts';
-import { listeningCopy, type Opened, openSnapshot, type Snapshot, takeSnapshot } from '../situations/snapshot.ts';
-import { restoredState } from '../situations/starting-state.ts';
-import { RowReader } from './rows.ts';
+import type { Reasoner } from '../situations/reasoner.ts';
+import { Run, type RunOptions } from '../situations/run.ts';
+import type { Snapshot } from '../situations/snapshot.ts';
+import { replay, RowReader } from './rows.ts';
 
-export interface EngineOptions {
+export interface EngineOptions extends RunOptions {
   /** Is given each record once its step has committed. It may call the engine. */
   readonly onRecord?: (record: OutputRecord) => void;
-  /** How many milliseconds before the clock an event, a retraction or a replacement is still worked in. */
-  readonly horizon?: number;
-  /** With a horizon, whether keys that never meet are run apart, which makes corrections cheap. The default is true. */
-  readonly partitions?: boolean;
-  /** `records` gives each record `id` and `members`. True also keeps the whole run, for `explain` and `whyNot`. */
-  readonly explain?: boolean | 'records';
-  /** Keeps what `undo` needs. It cannot be combined with a horizon. */
-  readonly undoable?: boolean;
-  /** Goals that will be asked later, so that the events in their windows are kept. */
-  readonly queries?: readonly string[];
 }
 
-const LATEST_TIME = 8.64e15;
+/** The option by which `restore` and `withRules` hand a new engine its run. */
+const RUN = Symbol('run');
 
-/** The key under which `restore` and `withRules` hand a new engine its state. */
-const RESTORED = Symbol('restored');
-
-const compiledWith = (program: Program, { explain = false, queries = [] }: EngineOptions): Compiled =>
-  compiledFor(program, { explains: explain !== false, queries });
+const continuing = (run: Run, options: EngineOptions): Engine =>
+  new Engine(run.program, { ...options, [RUN]: run } as EngineOptions);
 
 export class Engine {
-  readonly #program: Program;
   readonly #options: EngineOptions;
   readonly #onRecord: (record: OutputRecord) => void;
+  readonly #run: Run;
   readonly #reasoner: Reasoner;
-  readonly #timeline: Timeline | undefined;
   readonly #intake: Intake;
   readonly #questions: Questions;
   readonly #explainer: Explainer | undefined;
@@ -62,65 +43,33 @@ export class Engine {
 
   /** Throws CompileError if the program's starting state is illegal. */
   constructor(program: Program, options: EngineOptions = {}) {
-    const state = (options as { [RESTORED]?: State })[RESTORED];
-    const { onRecord = () => {}, horizon, partitions = true, explain = false, undoable = false } = options;
-    if (horizon !== undefined && !(horizon >= 0))
-      throw new RangeError(`the horizon is a number of milliseconds, not ${String(horizon)}`);
-    if (horizon !== undefined && undoable) throw new RangeError('an engine with a horizon cannot be undoable');
-    this.#program = program;
-    this.#options = options;
-    this.#onRecord = onRecord;
-    const reasoner = (this.#reasoner = new Reasoner(compiledWith(program, options), state));
-    const partitioning =
-      horizon !== undefined && partitions && explain === false && !state ? partitioningOf(program) : undefined;
-    if (horizon !== undefined || undoable || explain === true) {
-      this.#timeline = new Timeline(reasoner, {
-        horizon: undoable ? Infinity : (horizon ?? 0),
-        partitioning,
-        keepsAll: explain === true,
-      });
-    } else reasoner.onManyRecords = () => this.#deliverMidway();
-    this.#isDirect = this.#timeline === undefined;
-    this.#intake = new Intake(program, reasoner, this.#timeline, horizon);
-    reasoner.causeOf = (id) => this.#intake.identities.get(id)?.standing?.why;
+    const { [RUN]: run = new Run(program, options), ...given } = options as EngineOptions & { [RUN]?: Run };
+    const { reasoner } = run;
+    this.#options = given;
+    this.#onRecord = given.onRecord ?? (() => {});
+    this.#run = run;
+    this.#reasoner = reasoner;
+    this.#intake = run.intake;
     this.#questions = new Questions(reasoner.compiled.plan);
-    const entries = (): ReturnType<Timeline['tracks']['at']>['entries'] => this.#timeline?.tracks.at(0).entries ?? [];
-    this.#explainer =
-      explain === false
-        ? undefined
-        : new Explainer({
-            reasoner,
-            moves: () => entries().map(({ move }) => move),
-            records: () => entries().flatMap(({ records }) => records),
-          });
+    this.#isDirect = run.timeline === undefined;
+    if (this.#isDirect) reasoner.onManyRecords = () => this.#deliverMidway();
+    const past = {
+      reasoner,
+      moves: () => run.entries.map(({ move }) => move),
+      records: () => run.entries.flatMap(({ records }) => records),
+    };
+    this.#explainer = given.explain ? new Explainer(past) : undefined;
   }
 
   /** An engine that goes on where a snapshot of an engine with the same rules left off. */
   static restore(program: Program, snapshot: string, options: EngineOptions = {}): Engine {
-    const opened = openSnapshot(program, JSON.parse(snapshot) as Snapshot);
-    return Engine.#resume(
-      program,
-      opened,
-      opened.source && restoredState(compiledWith(program, options), [opened.source]).state,
-      options,
-    );
-  }
-
-  static #resume(program: Program, opened: Opened, state: State | undefined, options: EngineOptions): Engine {
-    const engine = new Engine(program, { ...options, [RESTORED]: state } as EngineOptions);
-    // The records of the moves that are played again have been given already.
-    engine.#reasoner.onManyRecords = undefined;
-    opened.resume(engine.#intake);
-    if (engine.#isDirect) engine.#reasoner.onManyRecords = () => engine.#deliverMidway();
-    return engine;
+    return continuing(Run.restore(program, JSON.parse(snapshot) as Snapshot, options), options);
   }
 
   /** All that the engine holds, as JSON. */
   snapshot(): string {
     this.#requireIdle();
-    const revises = this.#options.horizon !== undefined && this.now !== undefined;
-    const take = (reasoners: Reasoner[], moves: Move[]): Snapshot => takeSnapshot(reasoners, moves, this.#intake);
-    return JSON.stringify(revises ? this.#timeline!.fromTheEdge(take) : take([this.#reasoner], []));
+    return JSON.stringify(this.#run.snapshot());
   }
 
   /**
@@ -134,37 +83,8 @@ export class Engine {
     options: EngineOptions = this.#options,
   ): RuleChanges & { engine: Engine } {
     this.#requireIdle();
-    const present = takeSnapshot(this.#present(), [], this.#intake);
-    const opened = openSnapshot(program, present);
-    const { source } = opened;
-    const compiled = compiledWith(program, options);
-    let state;
-    if (source !== undefined) {
-      const isComplete = storesOf(compiled.plan).every(({ name }) => Object.hasOwn(source.saved.stores, name));
-      const sources = isComplete ? [source] : [source, this.#warmUp(program, source.saved, history, options)];
-      ({ state } = restoredState(compiled, sources, restoredState(this.#reasoner.compiled, [source]).violations));
-    }
-    return { engine: Engine.#resume(program, opened, state, options), ...changesBetween(this.#program, program) };
-  }
-
-  #warmUp(
-    program: Program,
-    present: SavedState,
-    history: Iterable<object>,
-    { horizon, queries }: EngineOptions,
-  ): Source {
-    const listening = listeningCopy(program, (key) => present.stores[factsName(key)]?.map(({ values }) => values));
-    const warm = new Engine(listening, { horizon, queries, partitions: false });
-    for (const event of history) {
-      try {
-        warm.push(event);
-      } catch (error) {
-        // It was taken under the old declarations, and means nothing under the new.
-        if (!(error instanceof InputError)) throw error;
-      }
-    }
-    warm.#advance(present.closed ? 'through' : 'reach', present.now);
-    return openSnapshot(listening, takeSnapshot([warm.#reasoner], [], warm.#intake)).source!;
+    const run = this.#run.withRules(program, options, (listener) => replay(history, listener));
+    return { engine: continuing(run, options), ...changesBetween(this.#run.program, program) };
   }
 
   /** The clock, in epoch milliseconds; undefined before the first input. */
@@ -215,7 +135,7 @@ export class Engine {
 
   /** The solutions of a goal in the present state. Throws CompileError if the goal is invalid. */
   query(goal: string, { limit = Infinity }: { limit?: number } = {}): Record<string, Value>[] {
-    const states = this.#present().map(({ state }) => state);
+    const states = this.#run.present().map(({ state }) => state);
     const { solutions, faults } = this.#questions.ask(goal, states, limit);
     for (const fault of faults) this.#intake.records.add(fault);
     this.#deliver();
@@ -224,7 +144,7 @@ export class Engine {
 
   /** The deadlines of `no`, `after` and `lasting` that have not come yet. */
   openDeadlines(): { count: number; latest: number | undefined } {
-    const times = this.#present().flatMap((reasoner) => reasoner.deadlines());
+    const times = this.#run.present().flatMap((reasoner) => reasoner.deadlines());
     return { count: times.length, latest: times.length > 0 ? times.reduce((a, b) => Math.max(a, b)) : undefined };
   }
 
@@ -274,12 +194,8 @@ export class Engine {
       throw new Error('the engine is in the middle of moving its clock, so onRecord cannot give it input now');
   }
 
-  #present(): Reasoner[] {
-    return this.#timeline?.now === undefined ? [this.#reasoner] : this.#timeline.present();
-  }
-
-  #rowOf(event: unknown): ReturnType<RowReader['read']> {
-    return (this.#rows ??= new RowReader(this.#program)).read(event);
+  #rowOf(event: unknown): Row {
+    return (this.#rows ??= new RowReader(this.#run.program)).read(event);
   }
 
   #pushRow(event: unknown): void {

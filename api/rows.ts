@@ -7,6 +7,7 @@ import { InputError } from '../engine/input-error.ts';
 import { type CanonicalEvent, scopedId, targetOf } from '../io/event.ts';
 import { ObjectDecoder } from '../io/objects.ts';
 import type { Row } from '../situations/intake.ts';
+import type { Run } from '../situations/run.ts';
 import type { Input } from '../situations/reasoner.ts';
 
 export class RowReader {
@@ -43,6 +44,20 @@ export class RowReader {
       causes: causes?.map((cause) => scopedId(event, cause)),
       why: undefined,
     };
+  }
+}
+
+/** Gives a run a history, and drops its records. */
+export function replay(history: Iterable<object>, { program, intake }: Run): void {
+  const rows = new RowReader(program);
+  for (const event of history) {
+    try {
+      intake.take(rows.read(event));
+    } catch (error) {
+      // It was taken under other declarations, and means nothing under these.
+      if (!(error instanceof InputError)) throw error;
+    }
+    intake.records.size = 0;
   }
 }
 

@@ -49,7 +49,7 @@ function build(program: Program, { explains, queries }: Needs): Compiled {
   return { ...network, plan, laws };
 }
 
-const builds = memoised((_: Program) => new Map<string, Compiled>());
+const builds = memoised((_program: Program) => new Map<string, Compiled>());
 
 export const compiledFor = (program: Program, needs: Needs): Compiled =>
   entryOf(builds(program), JSON.stringify([needs.explains, needs.queries]), () => build(program, needs));

@@ -9,7 +9,7 @@ import { arrayOf } from '../engine/codegen/code.ts';
 import { tupleOf } from '../engine/codegen/operand.ts';
 import { isAnonymous } from '../engine/codegen/scope.ts';
 import { directSolutions } from '../engine/fluents/solutions.ts';
-import { View } from '../engine/fluents/view.ts';
+import { planView } from '../engine/fluents/view.ts';
 import { onSolutions, patternRule, surroundingsOf } from '../engine/patterns/pattern.ts';
 import type { Surroundings } from '../engine/patterns/surroundings.ts';
 import type { Plan } from '../engine/plan.ts';
@@ -83,7 +83,7 @@ export function planConstraints(plan: Plan): ReadonlyMap<string, Law> {
     if (pattern === undefined) {
       const relation = new Derived(plan, { key, subject, width: identity.length, kind: 'violation', staged: true });
       const schedule = (task: string, a: string, b: string): string => `S.scheduleCheck(${task}, ${a}, ${b});`;
-      void new View(plan, {
+      planView(plan, {
         clause: constraint,
         setting: { exhaustive: true },
         columns: identity,

@@ -187,8 +187,8 @@ export class Reasoner implements Gate {
     state.detectedAt = undefined;
     state.now = now;
     if (state.undetected.size === 0) return;
-    for (const event of state.undetected.take()) {
-      occur(state, event.why === undefined ? event : { ...event, why: { ...event.why, start: time, time } });
+    for (const { kind, args, why } of state.undetected.take()) {
+      occur(state, { kind, args, why: why && { ...why, start: time, time } });
       this.#complete();
     }
     this.#advance(time, phase);
@@ -236,8 +236,12 @@ export class Reasoner implements Gate {
     const rings =
       alarm.isWanted(state, subject, due) &&
       (lineage === undefined || this.#stepper.offspring.admit(lineage, 'a deadline with no delay'));
-    if (rings) alarm.ring(state, subject);
-    else alarm.discard(state, subject);
+    if (!rings) return alarm.discard(state, subject);
+    try {
+      alarm.ring(state, subject);
+    } catch (error) {
+      this.#stepper.interrupt(error);
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 // A whole run as plain JSON: its state at the far edge of the horizon, the moves since then, and the ids that it knows.
+import { identitiesOf } from '../kb/identity.ts';
 import type { Program } from '../kb/program.ts';
-import { type Reason } from '../engine/runtime/reason.ts';
+import type { Reason } from '../engine/runtime/reason.ts';
 import {
   loadReasons,
   loadTerm,
@@ -31,6 +32,8 @@ type SavedMove = ClockMove | { kind: 'input'; input: number } | { kind: 'raise';
 
 export interface Snapshot {
   readonly format: number;
+  /** The text of each rule, without its layout. */
+  readonly rules: string[];
   /** Absent if the moves are all that there has been. */
   readonly state: SavedState | undefined;
   readonly moves: SavedMove[];
@@ -68,6 +71,7 @@ export function takeSnapshot(reasoners: readonly Reasoner[], moves: readonly Mov
   });
   return {
     format: SNAPSHOT_FORMAT,
+    rules: [...identitiesOf(compiled.plan.program).values()],
     state,
     moves: saved,
     ids: intake.identities

@@ -62,7 +62,7 @@ export class Stepper {
     state.sweep();
   }
 
-  /** For what a step's first round throws. Only a request's constraints do. */
+  /** For what a round throws: a fault in a request's constraints, or a limit. */
   interrupt(error: unknown): void {
     const { state } = this;
     state.mode = MODES.plain;

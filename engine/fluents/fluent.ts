@@ -16,7 +16,7 @@ import { Derived } from '../stores/derived.ts';
 import { DynamicFacts } from '../stores/relation.ts';
 import { countingLedger, directSolutions, foundingLedger, supportingSolutions } from './solutions.ts';
 import { planSpan, planWeekly } from './span.ts';
-import { namedOutputs, View } from './view.ts';
+import { namedOutputs, planView } from './view.ts';
 
 /** The fluents whose edges, lifetimes or state before the round something looks at. */
 function observedFluents(program: Program): Set<Key> {
@@ -178,7 +178,7 @@ export function planFluent(plan: Plan, predicate: Predicate): void {
     `S.schedule(${slotOf(plan.rankOf(key), 'rechecks')}, ${task}, ${a}, ${b});`;
   const [first] = clauses;
   if (!isRecursive && clauses.length === 1 && isPermutation(first!.args, namedOutputs(plan, first!.body))) {
-    return void new View(plan, {
+    return planView(plan, {
       clause: first!,
       setting,
       schedule,
@@ -191,7 +191,7 @@ export function planFluent(plan: Plan, predicate: Predicate): void {
   for (const clause of clauses) {
     const columns = namedOutputs(plan, clause.body);
     const solutions = supportingSolutions(plan, ledger, clause, columns.length);
-    void new View(plan, { clause, setting, schedule, mayHurry: !isRecursive, columns, solutions });
+    planView(plan, { clause, setting, schedule, mayHurry: !isRecursive, columns, solutions });
   }
   if (facts.length === 0) return;
   plan.setUp.push((code) =>

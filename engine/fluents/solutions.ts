@@ -6,7 +6,6 @@
 // height is lower, which no cycle can satisfy all round. A tuple that loses its last founding support is turned off;
 // if it still has a support once all that follows from this is known, it is revived.
 import type { Clause } from '../../kb/program.ts';
-import { LimitExceeded } from '../../logic/fault.ts';
 import type { Place } from '../../logic/source.ts';
 import { arrayOf, type Code } from '../codegen/code.ts';
 import type { Operand } from '../codegen/operand.ts';
@@ -14,7 +13,7 @@ import type { Scope } from '../codegen/scope.ts';
 import { heightOf } from '../goals/control.ts';
 import type { Plan } from '../plan.ts';
 import { slotOf } from '../runtime/agenda.ts';
-import { COSTS, LIMITS } from '../runtime/limits.ts';
+import { limitRound } from '../runtime/limits.ts';
 import type { Derived } from '../stores/derived.ts';
 import { Table } from '../stores/table.ts';
 
@@ -75,14 +74,6 @@ export function countingLedger(relation: Derived): Ledger {
   };
 }
 
-const MOST_REVIVALS = LIMITS.inferences / COSTS.tuple;
-
-function runAway(key: string): never {
-  throw new LimitExceeded(
-    `${key} went past the limit of ${MOST_REVIVALS.toLocaleString('en')} new tuples in one round`,
-  );
-}
-
 export function foundingLedger(plan: Plan, relation: Derived): Ledger {
   const { table, key } = relation;
   const { explains } = plan.features;
@@ -90,7 +81,7 @@ export function foundingLedger(plan: Plan, relation: Derived): Ledger {
   const reviveLater = (code: Code, tuple: string): void => {
     const revive = code.shared(relation, 'revive', ['S', 'row'], () => {
       code.line('if (row.holds || row.supports === 0) return;');
-      code.line(`if (++S.revivals > ${MOST_REVIVALS}) ${code.call(runAway, code.constant(key))};`);
+      code.line(`${code.call(limitRound, '++S.revivals', code.constant(key))};`);
       table.assign(code, 'row', 'since', 'S.stamp++');
       table.assign(code, 'row', 'founding', 'row.supports');
       relation.turnOn(code, 'row', { place: plan.program.predicates.get(key)!.place, members: 'row.offered' });

@@ -38,9 +38,16 @@ export function namedOutputs({ program }: Plan, body: Goal): Var[] {
 
 const conjunctsOf = (goal: Goal): readonly Goal[] => (goal.kind === 'and' ? goal.goals.flatMap(conjunctsOf) : [goal]);
 
+const isStored = (goal: Goal, scope: Scope): boolean =>
+  goal.kind === 'span' || goal.kind === 'weekly' || lookupArguments(goal, scope) !== undefined;
+
 const isEquality = (goal: Goal): boolean => goal.kind === 'builtin' && ['==', '\\==', '\\='].includes(goal.name);
 
-export class View {
+export function planView(plan: Plan, options: ViewOptions): void {
+  new View(plan, options).subscribe();
+}
+
+class View {
   readonly #plan: Plan;
   readonly #options: ViewOptions;
   readonly #hurries: boolean;
@@ -50,14 +57,19 @@ export class View {
     this.#options = options;
     const { body } = options.clause;
     const scope = this.#scope(new Code());
-    const isStored = (goal: Goal): boolean =>
-      goal.kind === 'span' || goal.kind === 'weekly' || lookupArguments(goal, scope) !== undefined;
+
     const cannotFault = (goal: Goal): boolean =>
-      ['and', 'or', 'not', 'unify'].includes(goal.kind) || isEquality(goal) || isStored(goal);
+      ['and', 'or', 'not', 'unify'].includes(goal.kind) || isEquality(goal) || isStored(goal, scope);
     this.#hurries = options.mayHurry && ownGoalsIn(body).every(cannotFault);
+  }
+
+  subscribe(): void {
+    const plan = this.#plan;
+    const { body } = this.#options.clause;
+    const scope = this.#scope(new Code());
     for (const trigger of triggersOf(body, scope)) this.#subscribe(trigger, scope);
     const needsATuple = (goal: Goal): boolean =>
-      goal.kind === 'window' || (isStored(goal) && (goal.kind !== 'call' || plan.relations.has(goal.predicate)));
+      goal.kind === 'window' || (isStored(goal, scope) && (goal.kind !== 'call' || plan.relations.has(goal.predicate)));
     // Any other body gets its first solutions through its triggers.
     if (!conjunctsOf(body).some(needsATuple)) plan.setUp.push((code) => this.#checkLater(code, [], []));
   }

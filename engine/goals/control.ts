@@ -1,5 +1,5 @@
 // Conjunction, choice, negation and findall.
-import { boundAfter, schedule } from '../../kb/modes.ts';
+import { boundAfter, onlyFails, schedule } from '../../kb/modes.ts';
 import type { Goal, GoalOf } from '../../kb/program.ts';
 import { variablesIn } from '../../kb/walk.ts';
 import { Compound, listOf, Var, variablesOf, type Term } from '../../logic/term.ts';
@@ -131,7 +131,7 @@ export function disjunction(goal: GoalOf<'or'>, scope: Scope, next: Next, onlyLo
   const each = (inner: Scope, onwards: Next): void => {
     for (const alternative of goal.goals) scope.code.block('', () => inner.solve(alternative, onwards));
   };
-  if (!onlyLooks || component || tabling || exhaustive || outputs.length > 0) {
+  if (!onlyLooks || component || tabling || exhaustive || outputs.length > 0 || onlyFails(goal)) {
     return branch(scope, goal.goals.length, outputs, each, next);
   }
   const [found, why] = [scope.code.let('found', 'false'), scope.setting.explains ? scope.code.let('why') : 'undefined'];

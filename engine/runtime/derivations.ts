@@ -3,6 +3,7 @@ import { sameTerm } from '../../logic/order.ts';
 import type { Term } from '../../logic/term.ts';
 import type { Task } from './agenda.ts';
 import { TupleSet } from './key-map.ts';
+import { limitRound } from './limits.ts';
 import type { Reason } from './reason.ts';
 import { eventRecord, type Subject } from './reporting.ts';
 import type { State } from './state.ts';
@@ -88,6 +89,7 @@ export class Derivations {
       this.#many = new TupleSet();
       for (const earlier of this.#few) this.#many.add(identityOf(earlier));
     }
+    limitRound(this.#many.tuples.length, occurrence.kind.name);
     return this.#many.add(identityOf(occurrence));
   }
 

@@ -6,7 +6,7 @@ import { KeyMap } from './key-map.ts';
 /** One level for each indexed argument, and under the last the facts, oldest first. */
 export type FactIndex = KeyMap<FactIndex> | readonly Fact[];
 
-const indexesOf = memoised((_: Predicate) => new Map<string, FactIndex>());
+const indexesOf = memoised((_predicate: Predicate) => new Map<string, FactIndex>());
 
 export function factIndex(predicate: Predicate, columns: readonly number[]): FactIndex {
   if (columns.length === 0) return predicate.facts;

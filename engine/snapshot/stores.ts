@@ -94,7 +94,7 @@ interface Generated {
 }
 
 function write(code: Code, kept: Kept): string {
-  const enter = (): void => void (kept.members && code.line(`const R = ${kept.members}[member];`));
+  const enter = (): void => code.line(`const R = ${kept.members ?? '[]'}[member];`);
   const list = code.function('list', ['S', 'member'], () => {
     enter();
     code.line('const rows = [];');

@@ -19,8 +19,9 @@ function describe(record: OutputRecord, dates: DateWriter): string {
     case 'ended':
       return termText(record) + (record.start < record.time ? `  since ${dates.readable(record.start)}` : '');
     case 'began':
-    case 'violation':
       return termText(record);
+    case 'violation':
+      return record.detail;
     case 'send':
       return `${termText(record)}  to ${valueText(record.channel)}`;
     case 'rollback':

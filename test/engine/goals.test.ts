@@ -104,6 +104,12 @@ test('a goal waits for the later goal that binds its variable', () => {
   expect(start('p(1). p(2). q(2).\nr(X) :- \\+ q(X), X > 0, p(X).').engine.query('r(X)')).toEqual([{ X: 1 }]);
 });
 
+test('a branch that can only fail binds nothing, and needs to bind nothing', () => {
+  expect(
+    results(':- input a(k).\np(1). p(2).\nevent c(Y, Z) :- a(_), once(p(Y)), (p(Z), Z > Y -> true ; fail).', '0 a x'),
+  ).toEqual(['c(1, 2) 0']);
+});
+
 test('many choices in a row do not multiply the code', () => {
   const choices = Array.from({ length: 14 }, (_, i) => `(X${i} > ${i} -> X${i + 1} is X${i} + 1 ; X${i + 1} = X${i})`);
   expect(results(`:- input n(v).\nevent e(X14) :- n(X0), ${choices.join(', ')}.`, '0 n 1; 1 n 0')).toEqual([

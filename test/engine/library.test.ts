@@ -149,6 +149,7 @@ test('a snapshot of format 1 opens whole', () => {
   expect(records.length).toBeGreaterThan(15);
 });
 
-test('a snapshot of a newer format is refused', () => {
+test('a snapshot of a newer format, or of other rules, is refused', () => {
+  expect(() => Engine.restore(compile(ORDERS), fixture('snapshot.json'))).toThrow(/other rules/);
   expect(() => Engine.restore(compile(ORDERS), '{"format":2}')).toThrow(/format 2/);
 });
