@@ -86,6 +86,11 @@ function sift(ledger: Ledger, rows: readonly Row[]): { fresh: number[]; ids: Map
   return { fresh, ids };
 }
 
+/** The time of an event that has none. What was taken while it waited its turn must not make it late. */
+export function stampFor({ config, engine }: Ledger, detected: number): number | undefined {
+  return config.clock === 'wall' ? Math.max(detected, Math.min(engine.now ?? detected, Date.now())) : undefined;
+}
+
 function refuseFuture({ config }: Ledger, rows: readonly Row[]): void {
   if (config.clock !== 'wall') return;
   const now = Date.now();

@@ -2,7 +2,7 @@
 import { parseJson } from '../logic/json.ts';
 import { messageOf, Problem } from './problem.ts';
 
-type Headers = Readonly<Record<string, string | string[] | undefined>>;
+export type Headers = Readonly<Record<string, string | string[] | undefined>>;
 
 export const mediaTypeOf = (headers: Headers): string =>
   String(headers['content-type'] ?? '')

@@ -119,6 +119,7 @@ const schema = z
         pendingBytes: count.default(64 * MEGABYTE),
         storeBytes: count.optional(),
         records: count.default(500_000),
+        ticks: count.default(2_000_000),
         solutions: count.default(100_000),
         streams: count.default(1000),
         subscriptions: count.default(1000),

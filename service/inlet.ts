@@ -3,7 +3,7 @@ import type { FastifyBaseLogger as Log } from 'fastify';
 import { InputError } from '../engine/input-error.ts';
 import { echo } from '../io/errors.ts';
 import type { DecodeOptions } from '../io/options.ts';
-import { admit, reject } from './admission.ts';
+import { admit, reject, stampFor } from './admission.ts';
 import { type Body, BodyReader, type Row } from './bodies.ts';
 import type { CatchUp } from './catch-up.ts';
 import type { Ledger } from './ledger.ts';
@@ -94,12 +94,13 @@ export class Inlet<Cursor = never> {
 
   #rowsOf(messages: readonly Message<Cursor>[], detected: number): Row[] {
     const { program, config } = this.#ledger;
+    const stamp = stampFor(this.#ledger, detected);
     const reader = new BodyReader(program, this.#options);
-    return messages.flatMap(({ text, time = detected, fault }) => {
+    return messages.flatMap(({ text, time, fault }) => {
       if (fault !== undefined) throw new InputError(fault);
       if (text.length > this.mostBytes)
         throw new InputError(`the message is over the limit of ${this.mostBytes} bytes`);
-      const body: Body = { format: 'json', text, stamp: config.clock === 'wall' ? time : undefined };
+      const body: Body = { format: 'json', text, stamp: stamp === undefined ? undefined : (time ?? stamp) };
       return reader.read(body);
     });
   }

@@ -12,6 +12,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FastifyBaseLogger as Log } from 'fastify';
 import type { Engine, EngineOptions } from '../api/engine.ts';
 import type { OutputRecord } from '../engine/records.ts';
+import type { CanonicalEvent } from '../io/event.ts';
 import type { Program } from '../kb/program.ts';
 import { stringifyJson } from '../logic/json.ts';
 import type { Config } from './config.ts';
@@ -19,6 +20,7 @@ import { messageOf, Problem } from './problem.ts';
 import { engineOf, entriesAfter, optionsOf, replay, type Setup, setupOf } from './replay.ts';
 import { programOf } from './rules.ts';
 import { Change, type Entry, type Head, type Letter, type Store } from './store/store.ts';
+import { tickRateOf } from './ticks.ts';
 import { Overrun, withinTime } from './time-limit.ts';
 
 const GROUP_MS = 20;
@@ -56,6 +58,7 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
 
   #head!: Head;
   #epoch = 0;
+  #tickRate = 0;
   #values = new Map<string, unknown>();
   #tasks: Task[] = [];
   #draining: Promise<void> | undefined;
@@ -137,15 +140,19 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
   }
 
   /** Gives the engine events that it has vetted. Returns their records, as JSON. */
-  push(events: readonly object[], draft: Draft): string[] {
+  push(events: readonly CanonicalEvent[], draft: Draft): string[] {
     const records = this.#step(events.length, () => {
+      if (this.#tickRate > 0) this.#refuseLeap(events.flatMap(({ time }) => time ?? []));
       for (const event of events) this.engine.push(event);
     });
     return this.append(draft, records, events.length);
   }
 
   advanceTo(time: number): void {
-    const records = this.#step(1, () => this.engine.advanceTo(time));
+    const records = this.#step(1, () => {
+      this.#refuseLeap([time]);
+      this.engine.advanceTo(time);
+    });
     if (records.length > 0) this.append({ kind: 'clock', body: `[${time}]` }, records);
     else if (this.#quietMoves.push(time) >= MOST_QUIET_MOVES) this.#logQuietMoves();
   }
@@ -183,6 +190,7 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
     this.#isSpoilt = true;
     Object.assign(this, { setup, program, engine });
     this.#epoch = this.#head.position;
+    this.#tickRate = tickRateOf(program);
     this.#takeSnapshot();
     this.#isSpoilt = false;
   }
@@ -218,6 +226,14 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
     return records;
   }
 
+  /** The records of one move are all held in memory, so a move that is bound to have too many is not begun. */
+  #refuseLeap(times: readonly number[]): void {
+    const { ticks } = this.config.limits;
+    const from = this.engine.now ?? times[0]!;
+    if ((times.reduce((latest, time) => Math.max(latest, time), from) - from) * this.#tickRate > ticks)
+      throw new Overrun(`this would move the clock past more than the limit of ${ticks} ticks; take smaller steps`);
+  }
+
   #logQuietMoves(): void {
     const moves = this.#quietMoves.splice(0);
     if (moves.length > 0) this.append({ kind: 'clock', body: JSON.stringify(moves) }, []);
@@ -238,6 +254,7 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
     const { position, events, records } = last;
     this.committed = this.#head = { position, events, records };
     this.#epoch = snapshot.epoch;
+    this.#tickRate = tickRateOf(this.program);
     this.#values = new Map([...store.values()].map(([key, value]) => [key, JSON.parse(value)]));
     this.#sinceSnapshot = {
       inputs: Math.max(events - snapshot.events, position - snapshot.position),
@@ -285,14 +302,14 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
         ran.push({ task, answer: () => task.reject(error) });
       }
     }
-    const problem = await this.#commit();
-    if (problem) this.#tasks.unshift(...ran.map((one) => one.task));
-    else for (const { answer } of ran) answer();
+    if (await this.#commit()) for (const { answer } of ran) answer();
+    // Run again, those that write are refused, and those that read see what is stored.
+    else this.#tasks.unshift(...ran.map((one) => one.task));
   }
 
-  async #commit(): Promise<Problem | undefined> {
+  async #commit(): Promise<boolean> {
     const { change } = this;
-    if (change.isEmpty) return undefined;
+    if (change.isEmpty) return true;
     try {
       await this.store.commit(change);
     } catch (error) {
@@ -300,13 +317,13 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
       if (!this.failure) this.log.error(problem.message);
       this.#recover();
       this.failure = { problem, until: performance.now() + REST_AFTER_FAILURE_MS };
-      return problem;
+      return false;
     }
     if (this.failure) this.log.info('the store can be written again');
     this.failure = undefined;
     this.committed = this.#head;
     this.change = new Change();
     this.emit('commit', change);
-    return undefined;
+    return true;
   }
 }

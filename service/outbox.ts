@@ -14,7 +14,6 @@ import { messageOf, Problem } from './problem.ts';
 import { pause } from './repeat.ts';
 import type { Routing } from './routing.ts';
 import type { Letter, StoredLetter } from './store/store.ts';
-import { Overrun } from './time-limit.ts';
 
 const LETTERS_IN_A_PAGE = 32;
 const MOST_LANES = 10_000;
@@ -141,7 +140,7 @@ export class Outbox {
 
   async #send(letter: Letter): Promise<Answer | undefined> {
     const { config, identity } = this.#ledger;
-    if (!this.#routing.knows(letter)) throw finalError('its route is gone');
+    if (this.#routing.hasEnded(letter)) throw finalError('its subscription has ended');
     if (!this.#routing.permits(letter)) throw finalError('the configuration does not allow this host');
     if (/\{\w+\}/.test(letter.destination)) throw finalError('a value in its URL names no destination');
     let address;
@@ -159,27 +158,29 @@ export class Outbox {
     return transport.send({ address, key: this.keyOf(letter), body, headers, timeout: config.delivery.timeout });
   }
 
-  /** The letter goes, and its event comes, in one commit. If that fails the letter stays, and is sent again. */
+  /** The letter goes, and its event comes, in one commit. That is tried until it works, so as not to send again. */
   async #settle(letter: StoredLetter, outcome: Outcome): Promise<void> {
     const ledger = this.#ledger;
-    const settle = (raises: boolean): Promise<void> =>
-      ledger.write(() => {
-        if (!this.#routing.knows(letter) && ledger.store.waitingLetters(letter.destination, 1)[0]?.id !== letter.id)
-          return;
-        ledger.change.removedLetters.push(letter.id);
-        if ('failure' in outcome) ledger.change.letters.push({ ...letter, failure: outcome.failure });
-        if (raises) this.#raise(letter, outcome);
-      });
-    try {
-      await settle(true).catch((error: unknown) => {
-        if (!(error instanceof Overrun)) throw error;
-        ledger.log.error({ seq: letter.seq }, `the event of a delivery was dropped: ${error.message}`);
-        return settle(false);
-      });
-      this.counts['failure' in outcome ? 'dead' : 'delivered']++;
-    } catch {
-      await pause(PAUSE_AFTER_FAULT_MS, this.#signal);
-    }
+    let raises = true;
+    const settle = (): void => {
+      // An unsubscription has dropped it already.
+      if (this.#routing.hasEnded(letter)) return;
+      ledger.change.removedLetters.push(letter.id);
+      if ('failure' in outcome) ledger.change.letters.push({ ...letter, failure: outcome.failure });
+      if (raises) this.#raise(letter, outcome);
+    };
+    this.counts['failure' in outcome ? 'dead' : 'delivered']++;
+    do {
+      try {
+        return await ledger.write(settle);
+      } catch (error) {
+        if (error instanceof Problem && error.status === 503) await pause(PAUSE_AFTER_FAULT_MS, this.#signal);
+        else {
+          ledger.log.error({ seq: letter.seq }, `the event of a delivery was dropped: ${messageOf(error)}`);
+          raises = false;
+        }
+      }
+    } while (!this.#signal.aborted);
   }
 
   #raise(letter: Letter, outcome: Outcome): void {

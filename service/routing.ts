@@ -62,6 +62,8 @@ export class Route {
   }
 }
 
+/** What a subscription's id starts with, and no name of a configured route can. */
+const SUBSCRIPTION = 's.';
 const NONE: readonly Subscription[] = [];
 
 export const shown = ({ id, filter, to }: Subscription): Subscription => ({ id, filter, to: withoutSecrets(to) });
@@ -86,19 +88,18 @@ export class Routing {
     return this.#ledger.get<Subscription[]>('subscriptions') ?? NONE;
   }
 
-  /** Whether its route is still there. */
-  knows({ route }: Letter): boolean {
-    return Object.hasOwn(this.#ledger.config.routes, route) || this.subscriptions.some(({ id }) => id === route);
+  hasEnded({ route }: Letter): boolean {
+    return route.startsWith(SUBSCRIPTION) && !this.subscriptions.some(({ id }) => id === route);
   }
 
   /** The configuration may have changed since a subscription was made. */
   permits({ route, destination }: Letter): boolean {
-    return Object.hasOwn(this.#ledger.config.routes, route) || isAllowed(destination, this.#allowed);
+    return !route.startsWith(SUBSCRIPTION) || isAllowed(destination, this.#allowed);
   }
 
   subscribe({ filter, to }: RouteSpec): Promise<Subscription> {
     const ledger = this.#ledger;
-    const subscription = { id: randomUUID(), filter, to };
+    const subscription = { id: SUBSCRIPTION + randomUUID(), filter, to };
     this.#routeOf(subscription);
     if (!isAllowed(to, this.#allowed))
       throw new Problem(403, `subscriptions may not reach ${addressOf(to).url.host}; see "allow" in the configuration`);

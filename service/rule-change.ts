@@ -1,6 +1,5 @@
 // Putting other rules in force while running. The old ones go on unless everything succeeds.
-import { InputError } from '../engine/input-error.ts';
-import { ObjectDecoder } from '../io/objects.ts';
+
 import type { Program } from '../kb/program.ts';
 import { eventsOf } from './history.ts';
 import type { Ledger } from './ledger.ts';
@@ -36,20 +35,8 @@ function recentEntries(ledger: Ledger): { entries: Entry[]; afterEvent: number }
   return { entries: kept, afterEvent: kept[0] ? kept[0].events - eventsOf(kept[0]).length : ledger.committed.events };
 }
 
-/** An old event that does not fit the new declarations is left out. */
-function* historyFor(program: Program, entries: readonly Entry[]): Generator<object> {
-  const decoder = new ObjectDecoder(program);
-  for (const entry of entries) {
-    for (const event of eventsOf(entry)) {
-      try {
-        if (event.$retracts === undefined) decoder.decode(event);
-      } catch (error) {
-        if (error instanceof InputError) continue;
-        throw error;
-      }
-      yield event;
-    }
-  }
+function* historyOf(entries: readonly Entry[]): Generator<object> {
+  for (const entry of entries) yield* eventsOf(entry);
 }
 
 /** A task of the ledger. Throws CompileError. */
@@ -61,7 +48,7 @@ export function changeRules(ledger: Ledger, rules: Rules): RuleChange {
   let result!: ReturnType<Ledger['engine']['withRules']>;
   ledger.call(limits.rulesTime, () => {
     program = programOf(rules);
-    result = ledger.engine.withRules(program, historyFor(program, entries), ledger.optionsFor(setup));
+    result = ledger.engine.withRules(program, historyOf(entries), ledger.optionsFor(setup));
   });
   const { engine, kept, changed, added, removed } = result;
   ledger.adopt(setup, program, engine);

@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { stat } from 'node:fs/promises';
 import type { FastifyBaseLogger as Log } from 'fastify';
 import { CompileError, diagnosticJson } from '../kb/diagnostic.ts';
-import { type Admission, admit } from './admission.ts';
+import { type Admission, admit, stampFor } from './admission.ts';
 import { type Body, BodyReader, type Row } from './bodies.ts';
 import { CatchUp } from './catch-up.ts';
 import type { Config } from './config.ts';
@@ -20,6 +20,7 @@ import type { Store } from './store/store.ts';
 import { tick, TICK_MS } from './wall-clock.ts';
 
 const WATCH_MS = 200;
+const PROBE_MS = 10_000;
 const LONGEST_GOAL = 65_536;
 const LAST_DELIVERIES_MS = 2000;
 
@@ -78,6 +79,12 @@ export class Service {
       this.#loops.push(runSource(name, source, ledger, catchUp, signal));
     if (config.clock === 'wall') loop(TICK_MS, 'moving the clock', () => tick(ledger, signal));
     loop(TICK_MS, 'taking a snapshot', async () => ledger.wantsSnapshot && ledger.write(() => ledger.snapshot()));
+    // With no input there is no commit, and health would never come back.
+    loop(
+      PROBE_MS,
+      'trying the store',
+      async () => ledger.failure && ledger.write(() => ledger.set('probe', Date.now())),
+    );
     loop(sweepInterval(config.retention), 'forgetting old history', () => sweep(ledger, signal));
     if (watches) loop(WATCH_MS, 'watching the rules', this.#watcher());
   }
@@ -97,8 +104,9 @@ export class Service {
   async post(body: Body): Promise<Admission & { accepted: number }> {
     const { ledger } = this;
     const detected = Date.now();
-    const stamp = ledger.config.clock === 'wall' ? detected : undefined;
-    const read = (): Row[] => new BodyReader(ledger.program, ledger.config.input).read({ ...body, stamp });
+
+    const read = (): Row[] =>
+      new BodyReader(ledger.program, ledger.config.input).read({ ...body, stamp: stampFor(ledger, detected) });
     await this.catchUp.turn('', () =>
       read().reduce((latest, { event }) => Math.max(latest, event.time ?? latest), -Infinity),
     );

@@ -3,15 +3,14 @@
 import { AckPolicy, JetStreamApiCodes, JetStreamApiError, jetstream, jetstreamManager } from '@nats-io/jetstream';
 import type { ConsumerInfo, JetStreamManager, JsMsg } from '@nats-io/jetstream';
 import { connect, headers as newHeaders, type MsgHdrs, nanos, type NatsConnection } from '@nats-io/transport-node';
-import { stringifyJson } from '../../logic/json.ts';
-import { binaryCloudEvent } from '../cloud-events.ts';
+
 import type { SourceConfig } from '../config.ts';
 import type { Inlet, Message } from '../inlet.ts';
-import { messageOf } from '../problem.ts';
 import { addressOf, portOf } from './address.ts';
+import { messageIn } from './message.ts';
 import { Connections, finalError, type Parcel, type Transport } from './transport.ts';
 
-const MOST_UNACKNOWLEDGED = 1000;
+const MESSAGES_AT_ONCE = 1000;
 const OWN_STREAM_KEEPS = 7 * 86_400_000;
 const HEADER_OVERHEAD = 1024;
 
@@ -47,18 +46,14 @@ async function consumerOf(manager: JetStreamManager, subject: string, name: stri
   } catch (error) {
     if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.ConsumerNotFound)) throw error;
   }
-  const acknowledged = { ack_policy: AckPolicy.Explicit, max_ack_pending: MOST_UNACKNOWLEDGED };
+  // Pulls bound what is in flight. A bound on the unacknowledged would stall delivery for the ack wait after a crash.
+  const acknowledged = { ack_policy: AckPolicy.Explicit, max_ack_pending: -1 };
   return manager.consumers.add(stream, { durable_name: name, filter_subject: subject, ...acknowledged });
 }
 
-function messageFrom(text: string, headers: MsgHdrs | undefined, time: Date, cursor: Cursor): Message<Cursor> {
+function messageFrom(data: Uint8Array, headers: MsgHdrs | undefined, time: Date, cursor: Cursor): Message<Cursor> {
   const named = Object.fromEntries((headers?.keys() ?? []).map((name) => [name.toLowerCase(), headers!.get(name)]));
-  try {
-    const envelope = binaryCloudEvent(named, Buffer.from(text));
-    return { text: envelope ? stringifyJson(envelope) : text, time: time.getTime(), cursor };
-  } catch (error) {
-    return { text, cursor, fault: messageOf(error) };
-  }
+  return { ...messageIn(named, data), time: time.getTime(), cursor };
 }
 
 async function follow(
@@ -70,7 +65,7 @@ async function follow(
   const manager = await jetstreamManager(connection);
   const info = await consumerOf(manager, subject, inlet.durableName);
   const stream = info.stream_name;
-  const { created } = await manager.streams.info(stream);
+  const { created, state } = await manager.streams.info(stream);
   const stored = (): number => (inlet.cursor?.created === created ? inlet.cursor.seq : 0);
 
   // What an earlier connection was sent but did not store comes again only after the ack wait, behind newer messages.
@@ -79,7 +74,7 @@ async function follow(
       const request = { seq, next_by_subj: subject };
       const missed = await manager.streams.getMessage(stream, request);
       if (missed === null || missed.seq > through) return;
-      await inlet.take([messageFrom(missed.string(), missed.header, missed.time, { created, seq: missed.seq })]);
+      await inlet.take([messageFrom(missed.data, missed.header, missed.time, { created, seq: missed.seq })]);
       seq = missed.seq + 1;
     }
   };
@@ -88,7 +83,7 @@ async function follow(
 
   const consumer = await jetstream(connection).consumers.get(stream, info.name);
   const messages = await consumer.consume({
-    max_bytes: Math.max(inlet.mostBytes, 2 * connection.info!.max_payload),
+    max_bytes: 2 * connection.info!.max_payload,
     abort_on_missing_resource: true,
   });
   void connection.closed().then(() => messages.stop());
@@ -97,12 +92,12 @@ async function follow(
   for await (const message of messages) {
     if (message.info.deliverySequence !== ++delivery) throw new Error('a delivery was lost on its way');
     batch.push(message);
-    if (messages.getPending() > 1 && batch.length < MOST_UNACKNOWLEDGED) continue;
+    if (messages.getPending() > 1 && batch.length < MESSAGES_AT_ONCE) continue;
     let newest = stored();
     const fresh = batch.filter(({ seq }) => seq > newest && (newest = seq));
-    await inlet.take(fresh.map((one) => messageFrom(one.string(), one.headers, one.time, { created, seq: one.seq })));
+    await inlet.take(fresh.map((one) => messageFrom(one.data, one.headers, one.time, { created, seq: one.seq })));
     for (const taken of batch) taken.ack();
-    if (message.info.pending === 0) onCurrent();
+    if (message.info.pending === 0 || message.seq >= state.last_seq) onCurrent();
     batch = [];
   }
 }

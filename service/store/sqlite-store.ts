@@ -163,7 +163,11 @@ export class SqliteStore implements Store {
 
   /** The driver keeps the file open until its statements are collected, so the lock is given up by hand. */
   close(): void {
-    this.#database.exec('PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL; SELECT count(*) FROM vals');
+    try {
+      this.#database.exec('PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL; SELECT count(*) FROM vals');
+    } catch {
+      // The disk is full. The write-ahead log stays, and is read at the next start.
+    }
     this.#database.close();
   }
 

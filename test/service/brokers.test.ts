@@ -31,7 +31,10 @@ async function broker(command, argsFor) {
       socket.destroy();
     });
   };
-  const down = async () => void (child.kill(), await exited);
+  const down = async () => {
+    child.kill();
+    await exited;
+  };
   await up();
   onTestFinished(down);
   return { port, restart: () => down().then(up) };
@@ -168,4 +171,47 @@ brokerTest('the service mediates between brokers, also after they restart', asyn
         (await (await jetstreamManager(connection)).streams.info('out', { subjects_filter: '>' })).state.subjects,
     );
   await eventually(async () => expect(await stored()).toEqual({ 'out.1': 1, 'out.2': 1 }));
+});
+
+brokerTest('a backlog of NATS messages comes in whole and in order', async () => {
+  const nats = await natsBroker();
+  const numbers = Array.from({ length: 3000 }, (_, n) => n);
+  await nats.use(async (connection) => {
+    await (await jetstreamManager(connection)).streams.add({ name: 'in', subjects: ['in'] });
+    const stream = jetstream(connection);
+    await Promise.all(
+      numbers.map((n) =>
+        stream.publish('in', JSON.stringify({ type: 'ping', n, pad: 'x'.repeat(1000) }), { timeout: 30_000 }),
+      ),
+    );
+  });
+  const service = await start(ECHO, { clock: 'wall', sources: sourcesOf(nats) });
+  await caughtUp(service);
+  expect((await service.records()).map(({ args }) => args[0])).toEqual(numbers);
+});
+
+brokerTest('a binary CloudEvent comes in over MQTT, and more topics go out than the broker takes at once', async () => {
+  const { url } = await mqttBroker();
+  const rules = ':- input ping(n). event pong(I) :- ping(N), between(1, N, I).';
+  const routes = { out: { filter: 'pong(N)', to: `${url}/out/{N}` } };
+  const service = await start(rules, {
+    clock: 'wall',
+    sources: sourcesOf({ kind: 'mqtt', url }),
+    routes,
+    delivery: { attempts: 1 },
+  });
+  const client = await mqtt.connectAsync(url, { protocolVersion: 5 });
+  onTestFinished(() => client.endAsync(true).then(() => {}));
+  const types = [];
+  await client
+    .on('message', (_topic, _payload, { properties }) => types.push(properties.userProperties.type))
+    .subscribeAsync('out/#');
+  await caughtUp(service);
+  const userProperties = { specversion: '1.0', type: 'ping', source: '/a%20b', id: '1' };
+  await client.publishAsync('in', '{"n":100}', {
+    qos: 1,
+    properties: { contentType: 'application/json', userProperties },
+  });
+  await eventually(() => expect(types).toEqual(Array(100).fill('situlog.event')));
+  expect(await service.events()).toMatchObject([{ source: '/a%20b' }]);
 });

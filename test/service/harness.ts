@@ -88,11 +88,14 @@ export async function start(rules, settings = {}, { folder = scratch(), watch = 
 /** A server that notes each request, and answers as `handle` does. */
 export async function webhook(handle = (_call, response) => void response.end()) {
   const calls = [];
-  const server = createServer(async (request, response) => {
-    const text = Buffer.concat(await request.toArray()).toString();
-    const call = { path: request.url, headers: request.headers, text, record: text && JSON.parse(text) };
-    calls.push(call);
-    handle(call, response);
+  const server = createServer((request, response) => {
+    let text = '';
+    request
+      .on('data', (chunk) => (text += chunk))
+      .on('end', () => {
+        calls.push({ path: request.url, headers: request.headers, text, record: text && JSON.parse(text) });
+        handle(calls.at(-1), response);
+      });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());

@@ -38,7 +38,7 @@ test('events come as JSON, JSON Lines and CSV, and the answer has their records'
 
 test("the official SDK's CloudEvents are taken in all three modes, once for each source and id", async () => {
   const service = await start(ECHO, { clock: 'wall' });
-  const event = (n) => new CloudEvent({ type: 'ping', source: '/café', id: `e${n}`, data: { n } });
+  const event = (n) => new CloudEvent({ type: 'ping', source: '/shop', id: `e${n}`, data: { n } });
   const first = event(1);
   for (const { headers, body } of [HTTP.binary(first), HTTP.structured(first), HTTP.structured(event(2))])
     expect((await service.post(body, headers)).status).toBe(200);
@@ -46,13 +46,13 @@ test("the official SDK's CloudEvents are taken in all three modes, once for each
   const headers = {
     'ce-specversion': '1.0',
     'ce-type': 'ping',
-    'ce-source': '/caf%C3%A9',
+    'ce-source': '"%2Fshop"',
     'content-type': 'application/json',
   };
   expect((await service.post({ n: 5 }, headers)).body.detail).toContain('needs the attribute id');
   await service.post({ n: 5 }, { ...headers, 'ce-id': 'e5' });
   expect(await service.terms('pong(_)')).toEqual([1, 2, 3, 4, 5].map((n) => `pong(${n})`));
-  expect(new Set((await service.events()).map(({ source }) => source))).toEqual(new Set(['/café']));
+  expect(new Set((await service.events()).map(({ source }) => source))).toEqual(new Set(['/shop']));
 });
 
 test('an unusable row is named, and nothing of its batch is taken', async () => {
@@ -142,7 +142,7 @@ test("a record's derivation goes down to its inputs, also behind a snapshot", as
 });
 
 test('no query or rule can hang the service, or spoil its state', async () => {
-  const limits = { solutions: 10, queryTime: 300, records: 1000 };
+  const limits = { solutions: 10, queryTime: 1000, records: 1000 };
   const service = await start(`${ORDERS} event beat :- every(1s).`, { limits });
   await service.post({ type: 'order', time: T + 1, id: 'o1' });
   expect(await service.query('member(X, [1, 2])')).toEqual([{ X: 1 }, { X: 2 }]);
@@ -154,8 +154,10 @@ test('no query or rule can hang the service, or spoil its state', async () => {
     service.post({ time: T * 2 }),
     service.post({ type: 'shipment', time: T + 2, id: 'o1' }),
   ]);
-  expect(leap.status).toBe(422);
+  expect(leap.body.detail).toContain('ticks');
   expect(shipment.body.records).toMatchObject([{ seq: 1, type: 'done' }]);
+  expect((await service.post({ time: T + 2_000_000 })).body.detail).toContain('limit of 1000 records');
+  expect((await service.post({ time: T + 1500 })).body.records).toMatchObject([{ seq: 2, type: 'beat' }]);
 });
 
 async function statusOf(url, headers) {

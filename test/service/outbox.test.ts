@@ -35,7 +35,9 @@ test('a failed send is tried again with the same key, ahead of the next, and its
 
 test('a stuck consumer holds up no other, and gets its letters after a restart', async () => {
   let isStuck = true;
-  const hook = await webhook(({ path }, response) => void ((path === '/stuck' && isStuck) || response.end()));
+  const hook = await webhook(({ path }, response) => {
+    if (path !== '/stuck' || !isStuck) response.end();
+  });
   const service = await start(RULES, routed(hook.url, { timeout: '1min' }));
   await service.post([job('stuck', 1), job('stuck', 2), job('free', 3), job('free', 4)]);
   await eventually(() => expect([numbersAt(hook, '/free'), numbersAt(hook, '/stuck')]).toEqual([[3, 4], [1]]));

@@ -75,7 +75,7 @@ test('rules change in mid-stream: old ones keep their state, and new ones warm u
   service = await service.restart();
   expect((await service.call('GET', '/rules')).text).toBe(WIDER);
   await service.post([{ type: 'shipment', time: T + 2, id: 'o1' }, { time: T + 4_000_000 }]);
-  expect((await service.terms()).sort()).toEqual(['done(o1)', 'late(o2)', 'paid(o1,5)']);
+  expect(await service.terms()).toEqual(['done(o1)', 'paid(o1,5)', 'late(o2)']);
   expect(await service.query('seen(Id)')).toEqual([{ Id: 'o1' }, { Id: 'o2' }]);
 });
 
