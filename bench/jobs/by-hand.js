@@ -2,7 +2,7 @@
 // Each calls `give` with a record's kind, type and args. All rely on the streams' having one event a millisecond.
 import { numbered, START } from './streams.js';
 
-export function filter(events, give) {
+function filter(events, give) {
   const watched = new Set(numbered('s', 100));
   for (let i = 0; i < events.length; i++) {
     const trade = events[i];
@@ -11,7 +11,7 @@ export function filter(events, give) {
   }
 }
 
-export function sequence(events, give) {
+function sequence(events, give) {
   // For each key, the attempts under way, as flat triples: the start, a's value, and b's value or -1.
   const keys = new Map();
   for (let i = 0; i < events.length; i++) {
@@ -44,7 +44,7 @@ export function sequence(events, give) {
   }
 }
 
-export function absence(events, give) {
+function absence(events, give) {
   const unshipped = new Set();
   for (let i = 0; i < events.length; i++) {
     const { type, id } = events[i];
@@ -56,7 +56,7 @@ export function absence(events, give) {
   }
 }
 
-export function window(events, give) {
+function window(events, give) {
   const SPAN = 60_001;
   const [books, bookAt] = [new Map(), new Array(SPAN).fill(null)];
   for (let i = 0, slot = 0; i < events.length; i++, slot = slot + 1 === SPAN ? 0 : slot + 1) {
@@ -75,7 +75,7 @@ export function window(events, give) {
   }
 }
 
-export function rules(events, give) {
+function rules(events, give) {
   const watchers = new Map(numbered('k', 1000).map((key, i) => [key, { name: `hit_${i}`, size: 0, waiting: [] }]));
   for (let i = 0; i < events.length; i++) {
     const event = events[i];
@@ -91,7 +91,7 @@ export function rules(events, give) {
   }
 }
 
-export function situations(events, give) {
+function situations(events, give) {
   const [guarded, states] = [new Set(numbered('z', 10)), new Map()];
   for (let i = 0; i < events.length; i++) {
     const { type, v } = events[i];
@@ -109,7 +109,7 @@ export function situations(events, give) {
 }
 
 /** Each reached node remembers the one that it was reached by, so only the loss of such a link needs a search. */
-export function reach(events, give) {
+function reach(events, give) {
   const nodes = new Map(numbered('n', 2000).map((name) => [name, { name, next: [], previous: [], by: null }]));
   nodes.get('n0').by = nodes.get('n0');
   const spread = (start, by) => {
@@ -154,7 +154,7 @@ export function reach(events, give) {
   }
 }
 
-export function transfers(events, give) {
+function transfers(events, give) {
   const purses = new Map(numbered('a', 10_000).map((account) => [account, { held: 1000 }]));
   for (let i = 0; i < events.length; i++) {
     const transfer = events[i];
@@ -165,3 +165,5 @@ export function transfers(events, give) {
     } else give({ kind: 'rollback', type: 'pay', time: transfer.time });
   }
 }
+
+export const BY_HAND = { filter, sequence, absence, window, rules, situations, reach, transfers };

@@ -4,7 +4,7 @@ import { folder, writeLines } from '../harness/command.js';
 import { execute, Failure, inChild } from '../harness/isolate.js';
 import { atLeast, failed, rate, row } from '../harness/report.js';
 import { alternate, counting, pushing } from '../harness/timing.js';
-import * as byHand from '../jobs/by-hand.js';
+import { BY_HAND } from '../jobs/by-hand.js';
 import { eventsOf } from '../jobs/streams.js';
 import { WORKLOADS } from '../jobs/workloads.js';
 import { PEERS } from '../peers/index.js';
@@ -22,7 +22,7 @@ function setUp({ name, count, seed }) {
 
 export function besideByHand(job) {
   const { events, situlog } = setUp(job);
-  const special = (give) => () => byHand[job.name](events, give);
+  const special = (give) => () => BY_HAND[job.name](events, give);
   const runs = alternate([() => counting(situlog), () => counting(special)], { warmUps: 2 });
   if (sortedRecords(situlog) !== sortedRecords(special)) throw new Failure('WRONG: the records differ');
   return runs;

@@ -3,7 +3,7 @@ import { timeNode, timeRun, writeLines, writeText } from '../harness/command.js'
 import { Failure, inChild, pathOf } from '../harness/isolate.js';
 import { atLeast, failed, megabytes, rate, row } from '../harness/report.js';
 import { alternate, counting } from '../harness/timing.js';
-import * as byHand from '../jobs/by-hand.js';
+import { BY_HAND } from '../jobs/by-hand.js';
 import { eventsOf } from '../jobs/streams.js';
 import { WORKLOADS } from '../jobs/workloads.js';
 
@@ -11,7 +11,7 @@ import { WORKLOADS } from '../jobs/workloads.js';
 export function setUp({ name, count, seed, timeout }) {
   const events = eventsOf(WORKLOADS[name].stream, count, seed);
   const rules = writeText('rules.situ', WORKLOADS[name].rules);
-  const { records } = counting((give) => () => byHand[name](events, give));
+  const { records } = counting((give) => () => BY_HAND[name](events, give));
   const timeChecked = (args, input) => {
     const result = timeRun([rules, ...args], { timeout, input });
     if (result.records !== records) throw new Failure(`WRONG: ${result.records} records, not ${records}`);
