@@ -7,4 +7,5 @@ export { analyse, compile, CompileError, type CompileOptions } from './kb/compil
 export type { Diagnostic } from './kb/diagnostic.ts';
 export type { Program } from './kb/program.ts';
 export type { Value } from './logic/json.ts';
+export type { Explanation, Miss, MissReason, Pending, Situation } from './situations/explanation/explainer.ts';
 export { check } from './verify/check.ts';
