@@ -2,7 +2,7 @@
 import { ARGUMENT_PRIORITY, INFIX, isOperator, isWord, MAX_PRIORITY, PREFIX } from '../logic/operators.ts';
 import { Compound, CONS, isCompound, isNil, type Term, Var } from '../logic/term.ts';
 import { writeAtom, writeTerm } from '../logic/write.ts';
-import { chainOf, Duration, Named } from './phrases.ts';
+import { chainOf, Duration, Named, nameOf } from './phrases.ts';
 
 const WIDTH = 100;
 const STEP = '    ';
@@ -23,7 +23,7 @@ function durationText(milliseconds: number): string {
     : writeTerm(milliseconds);
 }
 
-/** The variables that occur once, and so are written `_`. */
+/** The variables that occur once, and get a `_` in front. `_` alone would not tell a reaction's solutions apart. */
 function singletonsOf(clause: Term): Set<Var> {
   const [seen, single] = [new Set<Var>(), new Set<Var>()];
   const parts = [clause];
@@ -32,7 +32,8 @@ function singletonsOf(clause: Term): Set<Var> {
     else if (part instanceof Var && seen.has(part)) single.delete(part);
     else if (part instanceof Var) for (const set of [seen, single]) set.add(part);
   }
-  return single;
+  const names = new Set(Array.from(seen, ({ name }) => name));
+  return new Set([...single].filter(({ name }) => !name.startsWith('_') && !names.has(`_${name}`)));
 }
 
 function operatorOf(term: Term): { priority: number; left: number; right: number } | undefined {
@@ -66,11 +67,11 @@ class Layout {
       const line = this.term(term, limit);
       if (indent.length + line.length <= WIDTH) return line;
     }
-    if (term instanceof Var) return this.#singletons.has(term) && !term.name.startsWith('_') ? '_' : term.name;
+    if (term instanceof Var) return this.#singletons.has(term) ? `_${term.name}` : term.name;
     if (!(term instanceof Compound) || isNil(term)) return writeTerm(term);
     if (term instanceof Duration) return durationText(term.args[0] as number);
     const operator = operatorOf(term);
-    if (!operator) return this.#bracketed(term);
+    if (!operator) return this.#bracketed(term, indent);
     if (operator.priority > limit) return `(${this.term(term, MAX_PRIORITY, indent && `${indent} `)})`;
 
     const { functor, args } = term;
@@ -81,7 +82,9 @@ class Layout {
     const inner = indent === undefined ? undefined : functor === ';' ? indent : indent + STEP;
     const right = this.#operand(args.at(-1)!, operator.right, inner);
     if (args.length === 1) return `${functor} ${isWord(functor) && startsWithSymbol(right) ? `(${right})` : right}`;
-    const left = this.#operand(args[0]!, operator.left, indent);
+    // Few readers know that `a seq b meets c` groups to the left.
+    const isMixed = isWord(functor) && operator.priority === INFIX.get('seq')!.priority && nameOf(args[0]!) !== functor;
+    const left = this.#operand(args[0]!, isMixed ? operator.right : operator.left, indent);
     if (indent === undefined || operator.priority < 900) return left + spaced(term, right) + right;
     return functor === ':-' ? `${left} :-\n${inner}${right}` : `${left}\n${indent}${functor} ${right}`;
   }
@@ -92,8 +95,11 @@ class Layout {
   }
 
   /** A list, or `name(args)`. */
-  #bracketed(term: Compound): string {
-    const listed = (terms: readonly Term[]): string => terms.map((arg) => this.term(arg, ARGUMENT_PRIORITY)).join(', ');
+  #bracketed(term: Compound, indent: string | undefined): string {
+    const isBroken = indent !== undefined && term.functor !== CONS && term.args.some((arg) => arg instanceof Compound);
+    const inner = isBroken ? indent + STEP : undefined;
+    const listed = (terms: readonly Term[]): string =>
+      terms.map((arg) => this.term(arg, ARGUMENT_PRIORITY, inner)).join(isBroken ? `,\n${inner}` : ', ');
     if (isCompound(term as Term, CONS, 2)) {
       const items = chainOf(term, CONS);
       const tail = items.pop()!;

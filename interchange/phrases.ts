@@ -21,7 +21,9 @@ export const named = (name: string, args: readonly Term[]): Term => (args.length
 
 /** A value, in which only symbols and arithmetic are written as operators. */
 export const datum = (name: string, args: readonly Term[]): Term =>
-  args.length === 0 || (isWord(name) && !isEvaluable(name, args.length)) ? named(name, args) : phrase(name, ...args);
+  args.length === 0 || (isWord(name) && name !== 'is' && !isEvaluable(name, args.length))
+    ? named(name, args)
+    : phrase(name, ...args);
 
 export const nameOf = (call: Term): string => (call instanceof Compound ? call.functor : String(call as string));
 

@@ -102,7 +102,7 @@ export class RuleFile {
 
   /** A name that neither the source nor an earlier call has used. */
   freshName(stem: string): string {
-    let [name, number] = [stem, this.#lastNumbers.get(stem) ?? 1];
+    let [name, number] = [stem, this.#lastNumbers.get(stem) ?? 0];
     while (this.#words.has(name)) name = `${stem}_${++number}`;
     this.#lastNumbers.set(stem, number);
     this.#words.add(name);

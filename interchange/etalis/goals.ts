@@ -2,8 +2,8 @@
 import { callOf, operandsOf, quoted } from '../../kb/syntax.ts';
 import { COMPARISONS } from '../../logic/arithmetic.ts';
 import type { Syntax } from '../../logic/source.ts';
-import { listOf, type Term, type Var, variablesOf } from '../../logic/term.ts';
-import { argsOf, chainOf, conjunction, Duration, keyOf, nameOf, phrase } from '../phrases.ts';
+import { type Term, type Var, variablesOf } from '../../logic/term.ts';
+import { argsOf, chainOf, conjunction, Duration, keyOf, named, nameOf, phrase } from '../phrases.ts';
 import { type RuleFile, Unsupported } from '../rule-file.ts';
 
 const SECOND = new Duration(1000);
@@ -31,7 +31,6 @@ const CONTROL = new Set([',/2', ';/2', '->/2', '\\+/1', 'not/1', 'once/1', 'fora
 const PRINTING = new Set(['write/1', 'writeln/1', 'print/1', 'writeq/1', 'nl/0']);
 const CHANGING = new Set(['assert/1', 'assertz/1', 'asserta/1', 'retract/1', 'retractall/1']);
 const TESTS = new Set([
-  ...COMPARISONS,
   'is',
   '=',
   '\\=',
@@ -72,11 +71,11 @@ export function goalOf(file: RuleFile, goal: Syntax, times?: readonly [Term, Ter
 
 /** ETALIS takes only the first solution, which matters if the goal binds a variable and may have several. */
 export function firstSolutionOf(goal: Term, bound: readonly Var[]): Term {
-  const isSingle = chainOf(goal, ',').every((part) => TESTS.has(nameOf(part)));
+  const isSingle = chainOf(goal, ',').every((part) => TESTS.has(nameOf(part)) || COMPARISONS.has(nameOf(part)));
   return isSingle || variablesOf([goal]).every((variable) => bound.includes(variable)) ? goal : phrase('once', goal);
 }
 
-/** Effects as steps. What they print is sent as one list, on the channel `console`. */
+/** Effects as steps. What they print is sent as one term, on the channel `console`. */
 export function stepsOf(file: RuleFile, effects: readonly Syntax[]): Term {
   const printed = effects.filter((effect) => PRINTING.has(keyAt(effect))).flatMap(({ term }) => argsOf(term));
   const changes = effects
@@ -86,5 +85,8 @@ export function stepsOf(file: RuleFile, effects: readonly Syntax[]): Term {
         throw new Unsupported(fact!, `steps change facts, and ${quoted(fact!)} is not one`);
       return phrase(nameOf(term).startsWith('assert') ? 'assert' : nameOf(term), file.use('changed', fact!.term));
     });
-  return conjunction([...changes, ...(printed.length > 0 ? [phrase('send', 'console', listOf(printed))] : [])]);
+  return conjunction([
+    ...changes,
+    ...(printed.length > 0 ? [phrase('send', 'console', named('printed', printed))] : []),
+  ]);
 }

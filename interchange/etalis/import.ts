@@ -10,9 +10,10 @@ import { commentsOf } from '../comments.ts';
 import { directiveOf, keyOf, nameOf, phrase, Variables } from '../phrases.ts';
 import { diagnosticOf, type Imported, RuleFile, Unsupported } from '../rule-file.ts';
 import { goalOf } from './goals.ts';
+import { eventOf, operatorAt } from './operators.ts';
 import { ETALIS_POLICIES, type EtalisPolicy } from './policy.ts';
 import { readerFor } from './read.ts';
-import { eventOf, operatorAt, RuleReader } from './rules.ts';
+import { RuleReader } from './rules.ts';
 
 export type { EtalisPolicy };
 
@@ -159,7 +160,7 @@ class Importer {
 
 function policyIn(goal: Syntax): EtalisPolicy | undefined {
   if (!has(goal, 'set_etalis_flag', 2) || goal.args[0]!.term !== 'event_consumption_policy') return undefined;
-  return ETALIS_POLICIES.find((policy) => goal.args[1]!.term === policy || goal.args[1]!.term === `${policy}_2`);
+  return ETALIS_POLICIES.find((policy) => goal.args[1]!.term === policy);
 }
 
 /** Throws CompileError if the text has clauses, and none can be read. */

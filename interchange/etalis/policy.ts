@@ -1,9 +1,10 @@
 // ETALIS's consumption policies as ours.
 //
-// `chronological` is `chronicle`, and `unrestricted` is `all`. Its default, `recent`, takes the newest partner and uses it
-// up, which none of ours does. So each rule gets the nearer of two:
-// - `chronicle` gives as many matches, at the same times. It is taken unless the rule could tell which partner it got.
-// - `recent`, with `P seq no Q seq Q` to use P up, takes the right partner, but never falls back to an older one.
+// `unrestricted` is `all`. Under `recent` and `chronological` a match uses its partner up, and a waiting event is replaced
+// by a newer one with the same arguments. So where the arguments are all keys, at most one waits for each key, and:
+// - `P seq Q` is exactly `P seq no Q seq Q` under our `recent`;
+// - `P and Q` is `cumulative`, but for the start of the match.
+// Where several can wait, ETALIS takes the newest or the oldest, and the nearest policy is reported as a change.
 import { entryOf } from '../../kb/memo.ts';
 import type { Policy } from '../../kb/program.ts';
 import type { Place } from '../../logic/source.ts';
@@ -21,66 +22,68 @@ export interface Setting {
 }
 
 /** Events are atoms or Named, so all else in a pattern is an operator. */
-const isOperator = (term: Term, ...names: string[]): term is Compound =>
-  term instanceof Compound && !(term instanceof Named) && names.includes(term.functor);
+export const isEvent = (term: Term): boolean => typeof term === 'string' || term instanceof Named;
 
-const isEvent = (term: Term): boolean => typeof term === 'string' || term instanceof Named;
+const isOperator = (term: Term, ...names: string[]): boolean => !isEvent(term) && names.includes(nameOf(term));
 
-const partsOf = (pattern: Term): readonly Term[] =>
-  isEvent(pattern) || isOperator(pattern, 'no', 'after')
-    ? []
-    : argsOf(pattern).slice(0, isOperator(pattern, 'where', 'at', 'within') ? 1 : 2);
+function partsOf(pattern: Term): readonly Term[] {
+  if (isEvent(pattern) || isOperator(pattern, 'no', 'after')) return [];
+  return argsOf(pattern).slice(0, isOperator(pattern, 'where', 'at', 'within') ? 1 : 2);
+}
+
+const eventsOf = (pattern: Term): Term[] => (isEvent(pattern) ? [pattern] : partsOf(pattern).flatMap(eventsOf));
 
 /** Each `seq` and `and` at which a partner is chosen. */
 export function joinsOf(pattern: Term): Compound[] {
-  const isJoin = isOperator(pattern, 'seq', 'and') && !isOperator(pattern.args[1]!, 'no', 'after');
+  const isJoin = isOperator(pattern, 'seq', 'and') && !isOperator(argsOf(pattern)[1]!, 'no', 'after');
   return [...(isJoin ? [pattern as Compound] : []), ...partsOf(pattern).flatMap(joinsOf)];
 }
 
+/** Whether what waits at a join has no variable but those that it is joined by. */
+function isKeyed({ functor, args }: Compound): boolean {
+  const [left, right] = args.map((side) => variablesOf(eventsOf(side))) as [Var[], Var[]];
+  return left.every((variable) => right.includes(variable)) && (functor === 'seq' || left.length === right.length);
+}
+
+/** Turns each `P seq Q` into `P seq no Q seq Q`. */
 function usedUp(pattern: Term, fresh: Variables): Term {
   const parts = partsOf(pattern);
   if (parts.length === 0) return pattern;
   const args = argsOf(pattern).map((arg, index) => (index < parts.length ? usedUp(arg, fresh) : arg));
   const [left, right] = args as [Term, Term];
   if (!isOperator(pattern, 'seq') || !isEvent(right)) return phrase(nameOf(pattern), ...args);
-  const renamed = new Map(variablesOf([argsOf(pattern)[0]!]).map((variable) => [variable, variable]));
+  const renamed = new Map(variablesOf(eventsOf(left)).map((variable) => [variable, variable]));
+  const isRepeated = (variable: Var): boolean =>
+    argsOf(right).filter((arg) => variablesOf([arg]).includes(variable)).length > 1 ||
+    !argsOf(right).includes(variable);
   const apart = (term: Term): Term => {
     if (term instanceof Var)
-      return entryOf(renamed, term, () => (term.name === '_' ? new Var() : fresh.fresh(term.name)));
+      return entryOf(renamed, term, () => (term.name !== '_' && isRepeated(term) ? fresh.fresh(term.name) : new Var()));
     return argsOf(term).length > 0 ? datum(nameOf(term), argsOf(term).map(apart)) : term;
   };
   return joined('seq', [left, phrase('no', named(nameOf(right), argsOf(right).map(apart))), right]);
 }
 
-/** `rest` are the rule's head and goals. */
+/** The pattern's joins must be all `and`, or all `seq` with a single event on the right. */
 export function underPolicy(
   { file, policy, fresh }: Setting,
   place: Place,
   pattern: Term,
-  rest: readonly Term[],
 ): { pattern: Term; policy: Policy } {
   const joins = joinsOf(pattern);
   if (joins.length === 0 || policy === 'unrestricted') return { pattern, policy: 'all' };
-  if (policy === 'chronological') return { pattern, policy: 'chronicle' };
-  const seenLater = new Set(variablesOf([...rest, ...joins.map(({ args }) => args[1]!)]));
-  const showsPartner = ({ args: [left, right] }: Compound): boolean => {
-    const keys = variablesOf([right!]);
-    return variablesOf([left!]).some((variable) => !keys.includes(variable) && seenLater.has(variable));
-  };
-  const canTell = isOperator(pattern, 'within', 'at') || joins.some(showsPartner);
-  if (canTell && joins.every(({ functor, args }) => functor === 'seq' && isEvent(args[1]!))) {
-    file.report(
-      'changed',
-      place,
-      'once the newest partner is used up, ETALIS falls back to an older one, and this rule does not',
-    );
+  const keyed = joins.every(isKeyed);
+  const differs = (how: string): void => file.report('changed', place, how);
+  if (joins[0]!.functor === 'seq' && (keyed || policy === 'recent')) {
+    if (!keyed)
+      differs(
+        'once the newest partner is used up, ETALIS falls back to an older one with other arguments, and this rule does not',
+      );
     return { pattern: usedUp(pattern, fresh), policy: 'recent' };
   }
-  const effect = canTell ? 'so its values can differ' : 'so a match can start earlier';
-  file.report(
-    'changed',
-    place,
-    `of several waiting partners, ETALIS takes the newest, and this rule the oldest, ${effect}`,
-  );
-  return { pattern, policy: 'chronicle' };
+  if (keyed) differs('if an event repeats while it waits, the match starts at the first, and in ETALIS at the last');
+  else if (policy === 'recent')
+    differs('of several waiting partners, ETALIS takes the newest, and this rule the oldest');
+  else differs('if an event repeats while it waits, both are kept, and in ETALIS only the last');
+  return { pattern, policy: keyed ? 'cumulative' : 'chronicle' };
 }

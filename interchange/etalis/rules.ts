@@ -6,51 +6,14 @@ import { type Term, type Var, variablesOf } from '../../logic/term.ts';
 import { argsOf, clauseOf, conjunction, joined, keyOf, named, nameOf, phrase } from '../phrases.ts';
 import { Unsupported } from '../rule-file.ts';
 import { firstSolutionOf, goalOf, isEffect, seconds, stepsOf } from './goals.ts';
-import { joinsOf, type Setting, underPolicy } from './policy.ts';
+import { AGGREGATES, boundBy, eventOf, isQuery, operatorAt, RELATIONS } from './operators.ts';
+import { isEvent, joinsOf, type Setting, underPolicy } from './policy.ts';
 
 /** `Pattern, Goals`, and the policy that its operator insists on. */
 interface Trigger {
   readonly pattern: Term;
   readonly goals: readonly Term[];
   readonly policy?: Policy;
-}
-
-const SYMBOLS: ReadonlyMap<string, string> = new Map([
-  ['*', 'seq'],
-  ['/\\', 'and'],
-  ['\\/', 'or'],
-  ['#', 'par'],
-  ['timestamp', 'check'],
-  ['iff', '<-'],
-]);
-
-/** The relations that ETALIS defines otherwise than Allen, over the starts and ends of the two sides. */
-const RELATIONS = new Map<string, (s1: Term, e1: Term, s2: Term, e2: Term) => Term[]>([
-  ['par', (s1, e1, s2, e2) => [phrase('<', s1, e2), phrase('<', s2, e1)]],
-  ['during', (s1, e1, s2, e2) => [phrase('=<', s2, s1), phrase('=<', e1, e2)]],
-  ['starts', (s1, _, s2) => [phrase('=:=', s1, s2)]],
-  ['finishes', (_s1, e1, _s2, e2) => [phrase('=:=', e1, e2)]],
-]);
-
-/** The first value of each aggregate, as in ETALIS, and the next. */
-const AGGREGATES = new Map<string, [first: number, next: (sofar: Term, value: Term) => Term]>([
-  ['count/0', [0, (sofar) => phrase('+', sofar, 1)]],
-  ['sum/1', [0, (sofar, value) => phrase('+', sofar, value)]],
-  ['min/1', [100_000, (sofar, value) => phrase('min', sofar, value)]],
-  ['max/1', [-100_000, (sofar, value) => phrase('max', sofar, value)]],
-]);
-
-export const operatorAt = (syntax: Syntax): string =>
-  syntax.args.length === 2 ? (SYMBOLS.get(nameOf(syntax.term)) ?? nameOf(syntax.term)) : '';
-
-const isQuery = (syntax: Syntax): boolean => ['prolog', 'db', 'query'].some((name) => has(syntax, name, 1));
-
-const namedVariables = (terms: readonly Term[]): Var[] => variablesOf(terms).filter(({ name }) => name !== '_');
-
-export function eventOf(syntax: Syntax): Term {
-  const call = callOf(syntax);
-  if (!call) throw new Unsupported(syntax, `${quoted(syntax)} cannot be an event, which needs a name`);
-  return named(call.name, call.args);
 }
 
 export class RuleReader {
@@ -123,7 +86,7 @@ export class RuleReader {
       this.#window === undefined ? trigger.pattern : phrase('within', trigger.pattern, seconds(this.#window));
     const { pattern, policy } = trigger.policy
       ? { pattern: bounded, policy: trigger.policy }
-      : underPolicy(this.#setting, place, bounded, [head, ...goals]);
+      : underPolicy(this.#setting, place, bounded);
     this.#setting.file.add(
       clauseOf('event', head, policy === 'all' ? [] : [phrase('policy', policy)], conjunction([pattern, ...goals])),
     );
@@ -148,8 +111,23 @@ export class RuleReader {
     return goals.length > 0 ? phrase('where', pattern, conjunction(goals)) : pattern;
   }
 
-  #pattern(syntax: Syntax): Term {
-    return this.#nested(syntax, this.#trigger(syntax));
+  /** A pattern with no join in it, so that the policy of the rule around it does not touch it. */
+  #alone(syntax: Syntax): Term {
+    const trigger = this.#trigger(syntax);
+    return joinsOf(trigger.pattern).length > 0 ? this.#part(syntax, trigger) : this.#nested(syntax, trigger);
+  }
+
+  /** A rule has one policy, and `seq` and `and` need different ones. Right of a `seq`, only a single `event` will do. */
+  #operand(syntax: Syntax, allowed: 'seq' | 'and' | 'event'): Term {
+    const trigger = this.#trigger(syntax);
+    const { pattern, goals } = trigger;
+    const fits =
+      allowed === 'event'
+        ? isEvent(pattern) && goals.length === 0
+        : joinsOf(pattern).every(({ functor }) => functor === allowed);
+    return fits || this.#setting.policy === 'unrestricted'
+      ? this.#nested(syntax, trigger)
+      : this.#part(syntax, trigger);
   }
 
   #filtered(trigger: Trigger, goal: Term): Trigger {
@@ -165,8 +143,15 @@ export class RuleReader {
     const operator = operatorAt(syntax);
     const [left, right] = syntax.args as [Syntax, Syntax];
     const only = (pattern: Term): Trigger => ({ pattern, goals: [] });
-    const both = (name: string): Term => phrase(name, this.#pattern(left), this.#pattern(right));
-    if (RELATIONS.has(operator)) return only(this.#related(operator, left, right));
+    const both = (name: string): Term =>
+      phrase(name, ...[left, right].map((side) => this.#operand(side, name === 'and' ? 'and' : 'seq')));
+    if (['during', 'starts', 'finishes', 'meets', 'equals'].includes(operator))
+      file.report('changed', syntax, `${operator} compares times to the millisecond, and in ETALIS to the second`);
+    if (RELATIONS.has(operator))
+      return {
+        ...only(this.#related(operator, left, right)),
+        policy: this.#setting.policy === 'unrestricted' ? 'all' : 'chronicle',
+      };
     switch (operator) {
       case 'seq':
         return this.#sequence(left, right);
@@ -176,7 +161,13 @@ export class RuleReader {
       case 'equals':
         return only(both(operator));
       case 'forall_seq':
-        return { ...only(this.#loneSequence(left, right)), policy: 'continuous' };
+        if (this.#setting.policy !== 'unrestricted')
+          file.report(
+            'changed',
+            syntax,
+            'if an event repeats while it waits, both are kept, and in ETALIS only the last',
+          );
+        return { ...only(phrase('seq', this.#alone(left), this.#alone(right))), policy: 'continuous' };
       case 'within':
         if (operatorAt(left) !== 'seq') throw new Unsupported(syntax, 'ETALIS gives within a meaning only after a seq');
         file.report(
@@ -185,7 +176,16 @@ export class RuleReader {
           'the bound is inclusive, and counts from the start of the first event, not from its end',
         );
         return {
-          ...only(phrase('within', this.#loneSequence(left.args[0]!, left.args[1]!), seconds(right.term))),
+          ...only(
+            phrase(
+              'within',
+              joined(
+                'seq',
+                left.args.map((side) => this.#alone(side)),
+              ),
+              seconds(right.term),
+            ),
+          ),
           policy: 'continuous',
         };
       case 'where':
@@ -206,11 +206,11 @@ export class RuleReader {
       case 'cnot': {
         if (operatorAt(left) !== 'seq')
           throw new Unsupported(syntax, 'cnot is carried over only after a seq, which says between what events');
-        const [first, second] = left.args.map((side) => this.#pattern(side));
-        return only(joined('seq', [first!, phrase('no', this.#pattern(right)), second!]));
+        const [first, second] = [this.#operand(left.args[0]!, 'seq'), this.#operand(left.args[1]!, 'event')];
+        return only(joined('seq', [first, phrase('no', this.#alone(right)), second]));
       }
       case 'fnot':
-        return this.#notYet(this.#trigger(left), this.#pattern(right));
+        return this.#notYet(this.#trigger(left), this.#alone(right));
       case '<-':
         return only(this.rule(syntax));
       case 'not':
@@ -223,28 +223,19 @@ export class RuleReader {
     }
   }
 
-  /** A `seq` with no join under it, so that a policy applies to it alone. */
-  #loneSequence(...sides: Syntax[]): Term {
-    const parts = sides.map((side) => {
-      const trigger = this.#trigger(side);
-      return joinsOf(trigger.pattern).length > 0 ? this.#part(side, trigger) : this.#nested(side, trigger);
-    });
-    return joined('seq', parts);
-  }
-
   #sequence(left: Syntax, right: Syntax): Trigger {
     const { file, fresh } = this.#setting;
     if (isQuery(right)) return this.#filtered(this.#trigger(left), goalOf(file, right.args[0]!));
     if (isQuery(left)) return this.#filtered(this.#trigger(right), goalOf(file, left.args[0]!));
     const isRepeated = has(right, 'star_times', 1);
     if (!isRepeated && !has(right, 'aggregate', 3))
-      return { pattern: phrase('seq', this.#pattern(left), this.#pattern(right)), goals: [] };
+      return { pattern: phrase('seq', this.#operand(left, 'seq'), this.#operand(right, 'event')), goals: [] };
 
     // Both are iterations: an event that each further occurrence replaces with a longer one.
     const start = this.#trigger(left);
     const keys = boundBy(conjunction([start.pattern, ...start.goals]));
     const next = (before: Term, repeated: Syntax, ...goals: Term[]): Trigger => ({
-      pattern: phrase('seq', before, this.#pattern(repeated)),
+      pattern: phrase('seq', before, this.#alone(repeated)),
       goals,
       policy: 'continuous',
     });
@@ -275,7 +266,7 @@ export class RuleReader {
 
   #related(relation: string, ...sides: Syntax[]): Term {
     const times = [this.#times(), this.#times()] as const;
-    const timed = sides.map((side, index) => phrase('at', this.#pattern(side), phrase('..', ...times[index]!)));
+    const timed = sides.map((side, index) => phrase('at', this.#alone(side), phrase('..', ...times[index]!)));
     return phrase('where', joined('and', timed), conjunction(RELATIONS.get(relation)!(...times[0], ...times[1])));
   }
 
@@ -291,15 +282,4 @@ export class RuleReader {
     file.add(clauseOf('reaction', file.freshName(`block_${this.#stem}`), [], remember));
     return { ...trigger, goals: [...trigger.goals, phrase('\\+', seen)] };
   }
-}
-
-/** The variables that have a value after every match of a pattern and its goals. */
-function boundBy(term: Term): Var[] {
-  const [name, args] = [typeof term === 'object' && 'functor' in term ? term.functor : '', argsOf(term)];
-  if (name === 'no' || name === '\\+') return [];
-  if (name === 'findall' && args.length === 3) return namedVariables([args[2]!]);
-  if (args.length === 0) return namedVariables([term]);
-  const parts = args.map(boundBy);
-  const isChoice = (name === 'or' || name === ';') && args.length === 2;
-  return isChoice ? parts[0]!.filter((variable) => parts[1]!.includes(variable)) : [...new Set(parts.flat())];
 }

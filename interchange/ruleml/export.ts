@@ -42,9 +42,7 @@ const ROOT_ATTRIBUTES = {
   xmlns: 'http://ruleml.org/spec',
   'xmlns:xs': 'http://www.w3.org/2001/XMLSchema',
   'xmlns:xsi': 'http://www.w3.org/2001/XMLSchema-instance',
-  prefix: Object.entries(PREFIXES)
-    .map(([prefix, iri]) => `${prefix}: ${iri}`)
-    .join(' '),
+  ...Object.fromEntries(Object.entries(PREFIXES).map(([prefix, iri]) => [`xmlns:${prefix}`, iri])),
 };
 
 const isTruth = (goal: Goal): boolean => goal.kind === 'and' && goal.goals.length === 0;

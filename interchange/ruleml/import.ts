@@ -5,10 +5,10 @@ import type { Term } from '../../logic/term.ts';
 import { layOut } from '../layout.ts';
 import { conjunction, directiveOf, indicatorOf, keyOf, named, phrase } from '../phrases.ts';
 import { type Imported, RuleFile, Unsupported } from '../rule-file.ts';
-import { type Node, readDocument } from './node.ts';
+import { CONTAINERS, type Node, readDocument } from './node.ts';
 import { isField, slottedName } from './read-events.ts';
 import { quantified, readFacts, readGoal } from './read-goals.ts';
-import { addClause, readRule } from './read-rules.ts';
+import { addClause, partsOf, readEffect, readRule } from './read-rules.ts';
 import { type Document, localPart, qualified, type Reading, readName, readValue, startReading } from './read-terms.ts';
 import { FIELD_TYPES, keyFor } from './vocabulary.ts';
 
@@ -22,8 +22,6 @@ const DIRECTIVES: ReadonlyMap<string, string> = new Map([
 /** On the stratified programs that Situlog takes, these all give the model that it computes. */
 const AGREEING_PROFILE = /^situlog:Semantics$|^ruleml:(?:Well-?Founded|Answer-?Set|StableModel|Stratified)-?Semantics$/;
 
-const CONTAINERS = new Set(['RuleML', 'Assert', 'Rulebase']);
-
 /** What must be known of the whole document before a rule is read. */
 function survey(root: Node, file: RuleFile): Document {
   const slots = new Map<string, Set<string>>();
@@ -36,10 +34,12 @@ function survey(root: Node, file: RuleFile): Document {
         if (!isFrame && node.name !== 'Time' && isField(node, readName(name), value))
           entryOf(slots, slottedName(node), () => new Set()).add(readName(name));
       }
-      if (!CONTAINERS.has(node.name) && node.name !== 'then') continue;
-      for (const head of node.operands) {
+      if (node.name === 'Atom' && node.peek('type') === 'situlog:Dynamic') concluded.add(slottedName(node));
+      const isRule = node.name === 'Rule' || node.name === 'Implies';
+      if (!isRule && !CONTAINERS.has(node.name) && node.name !== 'Forall') continue;
+      for (const head of isRule ? partsOf(node).then : node.operands) {
         if (head.name === 'Atom') concluded.add(slottedName(head));
-        if (head.name === 'Action' && node.name === 'then') concluded.add(slottedName(head.operands[0] ?? head));
+        if (head.name === 'Action' && isRule) concluded.add(slottedName(head.operands[0] ?? head));
       }
     } catch (error) {
       // It is reported when its rule is read.
@@ -79,9 +79,9 @@ function readSignature(reading: Reading, node: Node, directive: string): void {
 function readInterface(node: Node): void {
   const agrees = (evaluation: Node): boolean => AGREEING_PROFILE.test(evaluation.operands[0]?.peek('type') ?? '');
   const isPlain = (aside: Node): boolean =>
-    [...aside.descendants()].every((part) => part.peek('type') === undefined && part.name !== 'guard');
+    aside.descendants().every((part) => part.peek('type') === undefined && part.name !== 'guard');
   const isUniversal = (aside: Node): boolean =>
-    [...aside.descendants()].every(({ name }) => ['quantification', 'Forall', 'declare', 'Var'].includes(name));
+    aside.descendants().every(({ name }) => ['quantification', 'Forall', 'declare', 'Var'].includes(name));
   const asides = [
     ...node.take('evaluation', agrees),
     ...node.take('signature', isPlain),
@@ -117,6 +117,9 @@ function readFormula(reading: Reading, node: Node): void {
         for (const fact of readFacts(reading, head)) addClause(reading, fact, readGoal(reading, body));
       return;
     }
+    case 'Initiates':
+    case 'Terminates':
+      return readEffect(reading, node);
     case 'Query':
       throw node.unsupported(
         `a query is not a rule: ${layOut(conjunction(node.operands.map((part) => readGoal(reading, part))))}`,

@@ -27,6 +27,9 @@ const isHarmless = (name: string, value: string): boolean =>
   /^(?:xmlns|xml|xsi):/.test(name) ||
   (name === 'type' && /^ruleml:(?:Simple|Complex|BuiltIn|Time)/.test(value));
 
+/** The elements that hold rules. */
+export const CONTAINERS = words('RuleML Assert Rulebase');
+
 export class Node {
   readonly name: string;
   /** Its opening tag. */
@@ -100,10 +103,10 @@ export class Node {
     this.#state = 'done';
   }
 
-  *descendants(): Generator<Node> {
+  descendants(): Node[] {
     const found: Node[] = [this];
     for (const node of found) for (const child of node.#children) found.push(child);
-    yield* found;
+    return found;
   }
 
   /** The children of a name, which do not count as read. */
@@ -162,7 +165,7 @@ export function readDocument(source: Source): Node {
       hint,
     );
   }
-  if (root.name !== 'RuleML')
+  if (!CONTAINERS.has(root.name))
     throw refusal('syntax', root.place.from, `a RuleML document starts with <RuleML>, not <${root.name}>`);
   return root;
 }

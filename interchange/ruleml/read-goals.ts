@@ -1,6 +1,7 @@
 // Reaction RuleML's formulas as goals.
+import { builtinOf } from '../../logic/builtins/index.ts';
 import { type Term, termOf } from '../../logic/term.ts';
-import { argsOf, conjunction, disjunction, named, nameOf, phrase } from '../phrases.ts';
+import { argsOf, conjunction, disjunction, keyOf, named, nameOf, phrase } from '../phrases.ts';
 import type { Node } from './node.ts';
 import { readOccurrence } from './read-events.ts';
 import { readPattern } from './read-patterns.ts';
@@ -17,7 +18,7 @@ import {
   readValue,
   slotsOf,
 } from './read-terms.ts';
-import { COMPARISONS } from './vocabulary.ts';
+import { COMPARISONS, FUNCTIONS } from './vocabulary.ts';
 
 export const readGuards = (reading: Reading, node: Node): Term[] =>
   node.take('guard').map((guard) => readGoal(reading, guard.only));
@@ -41,10 +42,12 @@ export function readFacts(reading: Reading, node: Node): Term[] {
     );
     return [named(name, argsOf(facts[0]!))];
   }
+  if (node.name === 'Holds' && node.operands.length === 1) return [readFluent(reading, node.only.within('fluent'))];
   if (node.name !== 'Atom') throw node.unexpected('fact or conclusion');
   const [relation, ...operands] = node.operands;
   if (relation?.name === 'Rel') {
     const name = readName(relation);
+    if (relation.text.trim() === '' && name === '') throw relation.unsupported('this relation has no name');
     return [named(name, readArguments(reading, node, name, operands))];
   }
   const [[identity], slots] = [node.take('oid'), slotsOf(node)];
@@ -61,16 +64,32 @@ function readAtom(reading: Reading, node: Node): Term {
       operands.map((operand) => readValue(reading, operand)),
     );
   const iri = relation?.name === 'Rel' ? relation.peek('iri') : undefined;
-  const comparison = Object.entries(COMPARISONS).find(([, names]) => names.includes(localPart(iri ?? '')))?.[0];
+  // A name that the document does not define may be a standard one, with or without its IRI.
+  const name = relation?.name === 'Rel' ? readName(relation) : undefined;
+  const isForeign = name !== undefined && !reading.concluded.has(name);
+  const standard = isForeign ? localPart(iri ?? name) : '';
+  const arithmetic = [...FUNCTIONS].find(([, names]) => names.includes(standard))?.[0];
+  if (arithmetic && operands.length === 3) {
+    relation!.dismiss();
+    const [result, ...inputs] = operands.map((operand) => readExpression(reading, operand));
+    return phrase('is', result!, phrase(arithmetic, ...inputs));
+  }
+  const comparison = Object.entries(COMPARISONS).find(([, names]) => names.includes(standard))?.[0];
   if (comparison) {
     relation!.dismiss();
     if (operands.length !== 2)
-      throw node.unsupported(`the comparison ${iri} needs 2 arguments, but has ${operands.length}`);
+      throw node.unsupported(`the comparison ${name} needs 2 arguments, but has ${operands.length}`);
     return phrase(comparison, ...operands.map((operand) => readExpression(reading, operand)));
   }
   const facts = readFacts(reading, node);
-  if (iri !== undefined && !reading.concluded.has(readName(relation!)))
+  if (iri !== undefined && isForeign)
     throw relation!.unsupported(`${iri} is defined outside this document, and Situlog has nothing like it`);
+  if (isForeign && !builtinOf(name, operands.length))
+    reading.file.report(
+      'changed',
+      node.place,
+      `nothing in this document defines ${keyOf(facts[0]!)}, so it is declared dynamic, with no facts`,
+    );
   return conjunction(facts.map((fact) => reading.file.use('asked', fact)));
 }
 
@@ -135,6 +154,10 @@ function readOperator(reading: Reading, node: Node): Term {
       return disjunction(node.operands.map(goal));
     case 'situlog:IfThenElse':
       return choiceOf(...(node.exactly(3).map(goal) as [Term, Term, Term]));
+    case 'ruleml:NegationAsFailure':
+      return phrase('\\+', goal(node.only));
+    case 'situlog:ForAll':
+      return phrase('forall', ...node.exactly(2).map(goal));
     case 'situlog:Once':
       return phrase('once', goal(node.only));
     case 'situlog:Ignore':
@@ -192,9 +215,11 @@ function readUnguarded(reading: Reading, node: Node): Term {
       return readAtom(reading, node);
     case 'Equal':
       return readEqual(reading, node);
-    case 'Holds':
-      if (node.operands.length > 1) throw node.unsupported('a fluent can be asked about only at the present time');
-      return readFluent(reading, node.only.within('fluent'));
+    case 'Holds': {
+      const [fluent, time] = node.operands;
+      if (!fluent || time) throw node.unsupported('a fluent can be asked about only at the present time');
+      return readFluent(reading, fluent.within('fluent'));
+    }
     case 'Happens':
       return readWindow(reading, node);
     case 'Operator':

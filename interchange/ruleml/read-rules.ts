@@ -1,7 +1,7 @@
 // Reaction RuleML has one `Rule`, whose kind shows in the parts that it has.
 import { type Term, variablesOf } from '../../logic/term.ts';
 import { writeTerm } from '../../logic/write.ts';
-import { argsOf, chainOf, clauseOf, conjunction, keyOf, named, phrase } from '../phrases.ts';
+import { argsOf, chainOf, clauseOf, conjunction, keyOf, named, nameOf, phrase } from '../phrases.ts';
 import type { Node } from './node.ts';
 import { readRaised } from './read-events.ts';
 import { readFacts, readGoal, readGuards } from './read-goals.ts';
@@ -21,7 +21,7 @@ const OPTIONS: ReadonlyMap<string, Term> = new Map<string, Term>([
 ]);
 
 export function partsOf(rule: Node): Parts {
-  const parts: Parts = { on: [], if: [], then: [], do: [], after: [], else: [], elseDo: [] };
+  const parts = Object.fromEntries(ROLES.map((role) => [role, [] as Node[]])) as Parts;
   // A derivation rule may leave its roles out.
   const implied = (['if', 'then', 'else'] as const).filter((role) => rule.children(role).length === 0);
   for (const operand of rule.operands) {
@@ -46,6 +46,19 @@ function readOptions(reading: Reading, rule: Node): Term[] {
 export function addClause({ file }: Reading, head: Term, body?: Term): void {
   file.defined.add(keyOf(head));
   file.add(body === undefined ? head : phrase(':-', head, body));
+}
+
+/** The event calculus: an event makes a fluent true or false, from then on. The fluent becomes a dynamic fact. */
+export function readEffect(reading: Reading, node: Node): void {
+  const { file } = reading;
+  const [on, fluent, time] = node.operands;
+  if (!on || !fluent) throw node.unsupported(`<${node.name}> needs an event and a fluent`);
+  const pattern = readPattern(reading, on);
+  const fact = file.use('changed', readFluent(reading, fluent.within('fluent')));
+  const trigger = time ? phrase('at', pattern, readValue(reading, time.within('at'))) : pattern;
+  const step = phrase(node.name === 'Initiates' ? 'assert' : 'retractall', fact);
+  const name = file.freshName(`${node.name.toLowerCase()}_${nameOf(fact)}`);
+  file.add(clauseOf('reaction', name, [], phrase('do', phrase('on', trigger), step)));
 }
 
 /** `conflict(A, B)` where the body starts as that implies. */

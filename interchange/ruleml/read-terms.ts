@@ -13,7 +13,7 @@ export interface Document {
   readonly file: RuleFile;
   /** The names of all slots that each relation or event is given anywhere. They follow its other arguments. */
   readonly slots: ReadonlyMap<string, readonly string[]>;
-  /** The names of the relations and actions that the document has a fact or a rule for. */
+  /** The names of the relations and actions that the document has a fact, a rule or a declaration for. */
   readonly concluded: ReadonlySet<string>;
 }
 
@@ -161,6 +161,11 @@ export function readValue(reading: Reading, node: Node): Term {
     }
     case 'Time':
       return readValue(reading, node.only);
+    case 'Event':
+    case 'Action':
+    case 'Fluent':
+    case 'Situation':
+      return readFluent(reading, node);
     default:
       throw node.unexpected('value');
   }

@@ -77,6 +77,16 @@ function writeSpan(writing: Writing, { from, until, lasting }: GoalOf<'span'>): 
   );
 }
 
+/** The compiler spells `forall(G, H)` out as `\+ (G, \+ H)`, but it scopes its variables in its own way. */
+function writeForall(writing: Writing, { goal }: GoalOf<'not'>): Xml {
+  const goals = goal.kind === 'and' ? goal.goals : [goal];
+  const generator = plain(
+    'And',
+    goals.slice(0, -1).map((part) => writeGoal(writing, part)),
+  );
+  return operator('ForAll', [], [generator, writeGoal(writing, (goals.at(-1) as GoalOf<'not'>).goal)]);
+}
+
 export function writeGoal(writing: Writing, goal: Goal): Xml {
   const formula = (part: Goal): Xml => writeGoal(writing, part);
   const value = (name: string, term: Term): Xml => qualification(name, writeValue(writing, term));
@@ -90,7 +100,7 @@ export function writeGoal(writing: Writing, goal: Goal): Xml {
         return operator(goal.ifFalse.kind === 'or' ? 'Once' : 'Ignore', [], [formula(goal.condition)]);
       return operator('IfThenElse', [], [goal.condition, goal.ifTrue, goal.ifFalse].map(formula));
     case 'not':
-      return plain('Naf', generic(formula(goal.goal)));
+      return goal.spellsForall ? writeForall(writing, goal) : plain('Naf', generic(formula(goal.goal)));
     case 'cut':
       return writeBuiltin(writing, '!', []);
     case 'unify':
