@@ -1,0 +1,85 @@
+import { discover } from '../../discovery/discover.ts';
+import { MAX_EVENTS } from '../../discovery/log.ts';
+import type { ErrorRecord } from '../../engine/records.ts';
+import type { CanonicalEvent } from '../../io/event.ts';
+import { feed } from '../../io/feed.ts';
+import type { Input } from '../../io/input.ts';
+import { escapeControls } from '../../io/output/escape.ts';
+import { Outlet } from '../../io/output/outlet.ts';
+import type { Tally } from '../../io/tally.ts';
+import { EXIT, type Invocation, type Status, UsageError } from '../command.ts';
+import { durationFlag, inputsOf } from '../inputs.ts';
+import { counted, grouped, say } from '../messages.ts';
+import { Progress } from '../progress.ts';
+
+interface Flags {
+  readonly key?: string;
+  readonly target?: string;
+  readonly window?: string;
+  readonly limit?: string;
+  readonly json?: boolean;
+}
+
+const MAX_MESSAGES = 100;
+/** The part of the progress bar that reading takes. */
+const READING = 0.3;
+
+class Collector {
+  readonly events: CanonicalEvent[] = [];
+  readonly messages: string[] = [];
+  unusableRows = 0;
+  readonly tally: Tally;
+  readonly pause: () => void;
+
+  constructor(tally: Tally, progress: Progress) {
+    this.tally = tally;
+    this.pause = () => progress.update(READING * tally.bytes, this.events.length);
+  }
+
+  push(event: CanonicalEvent): void {
+    if (this.events.push(event) > MAX_EVENTS)
+      throw new UsageError(`discover takes at most ${grouped(MAX_EVENTS)} events; give it part of the log`);
+  }
+
+  unusable({ place, detail }: ErrorRecord): void {
+    if (this.unusableRows++ < MAX_MESSAGES) this.messages.push(`${place}: ${detail}`);
+  }
+}
+
+export async function run({ operands, flags, stdin, stdout, stderr }: Invocation<Flags>): Promise<Status> {
+  const window = flags.window === undefined ? undefined : durationFlag('--window', flags.window);
+  if (window === 0) throw new UsageError('--window must be at least 1ms');
+  if (flags.limit !== undefined && !/^[1-9]\d{0,8}$/.test(flags.limit))
+    throw new UsageError(`--limit is a number of rules, such as 10, not "${flags.limit}"`);
+  const options = {
+    key: flags.key === '' ? null : flags.key,
+    target: flags.target,
+    window,
+    limit: flags.limit === undefined ? undefined : Number(flags.limit),
+  };
+  // Nothing is learned before the end, so standard input is sorted and corrected as a file is.
+  const inputs = inputsOf(operands, stdin).map((input): Input =>
+    input.kind === 'stream' ? { ...input, kind: 'pipe' } : input,
+  );
+  const progress = new Progress(stderr, inputs);
+  try {
+    const { events, tally, messages, unusableRows } = await feed(inputs, {
+      start: (counts) => new Collector(counts, progress),
+    });
+    const onProgress = (part: number): void =>
+      progress.update((READING + (1 - READING) * part) * tally.bytes, events.length);
+    const { text, notes, ...found } = discover(events, { ...options, onProgress });
+    progress.clear();
+    const outlet = new Outlet(stdout);
+    outlet.write(flags.json ? `${escapeControls(JSON.stringify(found))}\n` : text);
+    await outlet.release();
+    for (const message of messages) say(stderr, 'error', message);
+    if (unusableRows > messages.length)
+      say(stderr, 'error', `and ${counted(unusableRows - messages.length, 'more error')}`);
+    for (const note of tally.notes) say(stderr, 'warning', note);
+    for (const note of notes) say(stderr, 'note', note);
+    return unusableRows > 0 ? EXIT.faults : EXIT.done;
+  } finally {
+    progress.clear();
+  }
+}
