@@ -8,7 +8,7 @@ import { entryOf } from '../../kb/memo.ts';
 import type { Program } from '../../kb/program.ts';
 import { mayUnify, TermIndex } from '../../kb/term-index.ts';
 import type { Term } from '../../logic/term.ts';
-import { canRace, isHarmless, type Side } from './races.ts';
+import { canMeet, canRace, isHarmless, type Side } from './races.ts';
 import { type Route, routesOf } from './routes.ts';
 import type { AnyRule } from './rules.ts';
 import { type Remark, warning } from './warning.ts';
@@ -70,11 +70,14 @@ function racesAmong(program: Program, peers: readonly AnyRule[]): Diagnostic[] {
 
   const findRace = (sides: readonly Side[]): Diagnostic[] => {
     let comparisons = 0;
+    const meetings = new Map<Route, Map<Route, boolean>>();
     for (const side of sides) {
       for (const rival of rivalsOf(arenaOf(side), side)) {
         if (isHarmless(program, side.access, rival.access)) continue;
         if (++comparisons > MOST_COMPARISONS) return [];
-        if (canRace(program, side, rival)) return [orderDependent(side, rival)];
+        const met = entryOf(meetings, side.route, () => new Map<Route, boolean>());
+        if (entryOf(met, rival.route, () => canMeet(side, rival)) && canRace(program, side, rival))
+          return [orderDependent(side, rival)];
       }
     }
     return [];

@@ -82,13 +82,18 @@ function sameOccurrence(a: AnyRule, b: AnyRule): Case {
   return isSame && mayUnify(one!.args, other!.args) ? equations(one!.args, other!.args, a.place) : [];
 }
 
+const meetingOf = (a: Side, b: Side): Case => [
+  ...equations(a.route.args, b.route.args, a.rule.place),
+  ...sameOccurrence(a.rule, b.rule),
+];
+
+/** Whether the two routes can be taken together, whatever the accesses are and whatever state is read. */
+export function canMeet(a: Side, b: Side): boolean {
+  return !isImpossible([...meetingOf(a, b), ...a.route.literals, ...b.route.literals]);
+}
+
 export function canRace(program: Program, a: Side, b: Side): boolean {
-  const { place } = a.rule;
-  const meeting = [
-    ...equations(a.route.args, b.route.args, place),
-    ...equations(argumentsOf(a.access), argumentsOf(b.access), place),
-    ...sameOccurrence(a.rule, b.rule),
-  ];
+  const meeting = [...meetingOf(a, b), ...equations(argumentsOf(a.access), argumentsOf(b.access), a.rule.place)];
   const inTurn = [...meeting, ...inSharedState(program, a, {}), ...inSharedState(program, b, {})];
   if (isImpossible(inTurn)) return false;
   const atOnce = [...meeting, ...inSharedState(program, a, TURN), ...inSharedState(program, b, TURN)];
