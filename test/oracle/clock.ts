@@ -4,7 +4,7 @@ import { fromValue } from '../../logic/json.ts';
 import { distinct } from './bindings.ts';
 import { tickFrom, weeklyEdgeAfter } from './calendar.ts';
 import { hasRunOut, openings, spansOf } from './fluents.ts';
-import { lineage, type Occurrence, type Point, tickSource } from './history.ts';
+import { justAfter, lineage, type Occurrence, type Point, type Round, tickSource } from './history.ts';
 import { standingViolations, unlessFault } from './legality.ts';
 import { type Deadline, type Owner, scopeOf } from './matches.ts';
 import { matchesOf } from './patterns.ts';
@@ -36,8 +36,6 @@ interface Timer {
   readonly fire: () => void;
 }
 
-const justAfter = ({ time, index }: Point): Point => ({ time, index: index + 0.5 });
-
 export class Clock {
   readonly #run: Run;
   readonly #ticks: Tick[];
@@ -46,6 +44,7 @@ export class Clock {
   readonly #byId = new Map<string, Occurrence>();
   #weeklyEdge: number;
   #world: World;
+  #due?: { round: Round; deadlines: readonly Deadline[] };
 
   /** Starts at the time of the first input. */
   constructor(run: Run, time: number) {
@@ -106,8 +105,11 @@ export class Clock {
     return this.#world;
   }
 
+  /** A deadline that is already past follows at once. */
   #step(time: number, cause: Cause, byClock = false): void {
     this.#world = step(this.#run, { ...this.#world, time, byClock }, cause);
+    const [next] = this.#deadlines();
+    if (next && next.due < time) this.#step(time, { deadline: next.id }, byClock);
   }
 
   #detect(time: number): void {
@@ -162,6 +164,12 @@ export class Clock {
 
   /** Of the deadlines that are due first, those that were set first. */
   #deadlines(): readonly Deadline[] {
+    if (this.#due?.round !== this.#world.round)
+      this.#due = { round: this.#world.round!, deadlines: this.#findDeadlines() };
+    return this.#due!.deadlines;
+  }
+
+  #findDeadlines(): readonly Deadline[] {
     const pending: Deadline[] = [];
     for (const owner of this.#owners)
       matchesOf(owner.pattern, { ...scopeOf(this.#run, this.#world.round!, owner), upTo: Infinity, pending });

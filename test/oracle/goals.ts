@@ -62,8 +62,10 @@ function solutions(goal: Goal, bindings: Bindings, view: View): Iterable<Binding
     case 'and':
       return conjunction(goal.goals, bindings, view);
     case 'or':
+      if (view.span && view.assumed) run.occurred.add('disjunction in a recursive fluent');
       return disjunction(goal.goals, bindings, view);
     case 'if': {
+      if (view.span && view.assumed) run.occurred.add('if-then-else in a recursive fluent');
       const found = firstSolution(goal.condition, bindings, view);
       return found ? solve(goal.ifTrue, found, view) : solve(goal.ifFalse, bindings, view);
     }
@@ -130,6 +132,7 @@ function* conjunction(goals: readonly Goal[], bindings: Bindings, view: View): G
     inputsOf(goal).some((variable) => !isGround(variable, bindings) && goals.some((other) => binds(other, variable)));
   const next = goals.find((goal) => !waits(goal)) ?? goals[0];
   if (next === undefined) return yield bindings;
+  if (next !== goals[0]) view.run.occurred.add('a goal that waits');
   const rest = goals.filter((goal) => goal !== next);
   for (const solution of solve(next, bindings, view)) yield* conjunction(rest, solution, view);
 }
@@ -203,8 +206,8 @@ const identities = new WeakMap<Goal, Var>();
 function window(goal: GoalOf<'window'>, bindings: Bindings, view: View): Bindings[] {
   const { round, match } = view;
   const { args, keys, window: extent } = goal;
-  const rounds = (view.sees?.(goal.event) ?? true) ? round.line : round.line.slice(0, -1);
-  let events = rounds.flatMap((each) => each.events(goal.event));
+  const newest = (view.sees?.(goal.event) ?? true) ? round : round.line.at(-2);
+  let events = newest?.eventsSoFar(goal.event) ?? [];
   view.run.spend(events.length);
   if (extent.kind === 'last')
     events = events.filter(
@@ -230,7 +233,8 @@ function window(goal: GoalOf<'window'>, bindings: Bindings, view: View): Binding
 function aggregate(goal: GoalOf<'aggregate'>, bindings: Bindings, view: View): Bindings[] {
   const found = distinct(solve(goal.goal, bindings, { ...view, onFault: undefined, counting: true }), bindingsKey);
   const open = goal.keys.filter((key) => !isGround(key, bindings));
-  const groups = open.length > 0 ? groupBy(found, (solution) => tupleKey(resolveAll(open, solution))) : [found];
+  const sorted = found.toSorted((a, b) => compareTuples(resolveAll(open, a), resolveAll(open, b)));
+  const groups = open.length > 0 ? groupBy(sorted, (solution) => tupleKey(resolveAll(open, solution))) : [found];
   return groups.flatMap((group) => {
     const values = goal.specs.flatMap((spec) => aggregateOf(spec, group) ?? []);
     if (values.length < goal.specs.length) return [];

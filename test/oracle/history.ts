@@ -36,6 +36,8 @@ export interface Round extends Point {
   /** The time of the latest expiry step. */
   readonly expired: number;
   events(source: string): readonly Occurrence[];
+  /** Those of all rounds up to this one. */
+  eventsSoFar(source: string): readonly Occurrence[];
   /** A fluent's tuples after this round, in standard order; with `facts`, as they would be under those. */
   holding(fluent: Key, facts?: Facts): readonly Tuple[];
   /** Whether a goal of a pattern met a fault here. */
@@ -46,6 +48,10 @@ export const comparePoints = (a: Point, b: Point): number =>
   a.time - b.time || (a.index === b.index ? 0 : a.index - b.index);
 
 export const isBefore = (a: Point, b: Point): boolean => comparePoints(a, b) < 0;
+
+export const justBefore = ({ time, index }: Point): Point => ({ time, index: index - 0.5 });
+
+export const justAfter = ({ time, index }: Point): Point => ({ time, index: index + 0.5 });
 
 export const intervalKey = ({ start, end }: Interval): string => `${start.time}:${start.index}-${end.index}`;
 

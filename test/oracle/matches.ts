@@ -19,6 +19,7 @@ export interface Match extends Interval {
 
 export interface Deadline {
   readonly id: string;
+  /** Before the present time if it was past when it was set. */
   readonly due: number;
   /** The index of the round that set it. */
   readonly set: number;
@@ -95,11 +96,13 @@ export function arrivals<T>(items: readonly T[], matchOf: (item: T) => Match, ru
 export const oldestFirst = (matches: readonly Match[]): Match[] =>
   matches.toSorted((a, b) => byEndThenStart(a, b) || a.turn - b.turn);
 
+const earliest = (points: readonly Point[]) => points.reduce((a, b) => (isBefore(b, a) ? b : a));
+
 /** One match that spans all of these. */
 export function spanning(matches: readonly Match[], bindings: Bindings): Match {
   const { end, turn } = matches.toSorted(byCompletion).at(-1)!;
-  const start = matches.map((match) => match.start).reduce((a, b) => (isBefore(b, a) ? b : a));
-  return { bindings, start, entry: start, end, turn, members: matches.flatMap((match) => match.members) };
+  const [start, entry] = [earliest(matches.map((match) => match.start)), earliest(matches.map((match) => match.entry))];
+  return { bindings, start, entry, end, turn, members: matches.flatMap((match) => match.members) };
 }
 
 /** The two as one, if they agree and share no event. */

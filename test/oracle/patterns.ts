@@ -3,7 +3,7 @@ import type { Goal, Key, Pattern, PatternOf } from '../../kb/program.ts';
 import { durationOf } from './arithmetic.ts';
 import { type Bindings, distinct, groupBy, merge, only, resolveAll, type Tuple, tupleKey, unify } from './bindings.ts';
 import { fit } from './goals.ts';
-import { edgeSource, isBefore, type Point, tickSource } from './history.ts';
+import { edgeSource, isBefore, justBefore, type Point, tickSource } from './history.ts';
 import { arrivals, choose, isWithin, type Match, matchKey, oldestFirst, related, satisfying } from './matches.ts';
 import { type Scope, spanning, together, usesUp } from './matches.ts';
 import { nodesOf, readBy, variablesIn } from './syntax.ts';
@@ -69,12 +69,11 @@ function withoutPolicy(pattern: Exclude<Pattern, PatternOf<'where' | 'seq' | 'an
       return limited(deadlines(pattern, scope));
     case 'lookback': {
       const ends = endsOf([pattern.absent], scope);
-      const clear = matchesOf(pattern.right, scope).filter(({ bindings, entry }) => {
+      return matchesOf(pattern.right, scope).filter(({ bindings, entry }) => {
         const duration = durationOf(pattern.duration, bindings);
         if (duration === undefined) return false;
         return !ends(bindings).some((end) => isBefore(end, entry) && end.time >= entry.time - duration);
       });
-      return clear.map((match) => ({ ...match, entry: match.start }));
     }
     case 'throughout': {
       const ends = endsOf([pattern.absent], scope);
@@ -82,15 +81,17 @@ function withoutPolicy(pattern: Exclude<Pattern, PatternOf<'where' | 'seq' | 'an
       // It ends with the context's edge, one position after the lifetime's last.
       return occurrences(edgeSource('ended', fluent), args, scope).filter(
         (lifetime) =>
-          !ends(lifetime.bindings).some((end) => !isBefore(end, lifetime.start) && isBefore(end, lifetime.end)),
+          !ends(lifetime.bindings, justBefore(lifetime.start)).some(
+            (end) => !isBefore(end, lifetime.start) && isBefore(end, lifetime.end),
+          ),
       );
     }
   }
 }
 
 function occurrences(source: string, args: Tuple, scope: Scope): Match[] {
-  const { from, byEnd, owner } = scope;
-  const events = scope.line.slice(0, scope.upTo + 1).flatMap((round) => round.events(source));
+  const { line, upTo, from, byEnd, owner } = scope;
+  const events = line[Math.min(upTo, line.length - 1)]?.eventsSoFar(source) ?? [];
   scope.run.spend(events.length);
   return events
     .filter((event) => !from || !isBefore(byEnd ? event.end : event.start, from))
@@ -103,21 +104,33 @@ function occurrences(source: string, args: Tuple, scope: Scope): Match[] {
 
 /** The matches that can be part of a larger one. */
 function partsOf(pattern: Pattern, scope: Scope): Match[] {
-  return oldestFirst(matchesOf(pattern, scope).filter(({ start }) => !scope.after || isBefore(scope.after, start)));
+  return oldestFirst(matchesOf(pattern, scope).filter(({ entry }) => !scope.after || isBefore(scope.after, entry)));
 }
 
 /** What has to end before the rest does is not looked for at the last position, so rules can recurse through it. */
 const earlier = (scope: Scope): Scope => ({ ...scope, upTo: Math.max(scope.upTo - 1, -1) });
 
-/** Where the N of a `no`, or the Q of an `until`, has ended in a way that agrees with some bindings. */
-export function endsOf(patterns: readonly Pattern[], outer: Scope): (bindings: Bindings) => Point[] {
+const hasTimes = (pattern: Pattern) => nodesOf(pattern).some(({ kind }) => kind === 'times');
+
+/**
+ * Where the N of a `no`, or the Q of an `until`, has ended in a way that agrees with some bindings. A `times` in it
+ * counts what follows `after`, or else on its own.
+ */
+export function endsOf(patterns: readonly Pattern[], outer: Scope): (bindings: Bindings, after?: Point) => Point[] {
   const scope = { ...outer, after: undefined, byEnd: true };
-  const independent = patterns.map((pattern) => (readBy(pattern).length === 0 ? matchesOf(pattern, scope) : undefined));
-  return (bindings) =>
+  const independent = patterns.map((pattern) =>
+    readBy(pattern).length === 0 && !hasTimes(pattern) ? matchesOf(pattern, scope) : undefined,
+  );
+  return (bindings, after) =>
     patterns
       .flatMap(
         (pattern, i) =>
-          independent[i] ?? matchesOf(pattern, { ...scope, bindings: only(readBy(pattern), bindings, scope.bindings) }),
+          independent[i] ??
+          matchesOf(pattern, {
+            ...scope,
+            after: hasTimes(pattern) ? after : undefined,
+            bindings: only(readBy(pattern), bindings, scope.bindings),
+          }),
       )
       .filter((match) => merge(bindings, match.bindings).length > 0)
       .map((match) => match.end);
@@ -131,7 +144,7 @@ interface Pair {
 /** For each new occurrence on the right, the partners that it might complete. */
 function offers({ left, right }: PatternOf<'seq'>, partners: readonly Match[], scope: Scope): Pair[][] {
   const separately =
-    nodesOf(right).some(({ kind }) => kind === 'times') ||
+    hasTimes(right) ||
     readBy(right).some((variable) => variablesIn(left).includes(variable) && !scope.bindings.has(variable));
   if (!separately)
     return oldestFirst(matchesOf(right, scope)).map((next) => partners.map((partner) => ({ partner, next })));
@@ -151,9 +164,9 @@ function sequence(pattern: PatternOf<'seq'>, scope: Scope, guards: readonly Goal
     if (!isBefore(partner.end, next.entry)) return [];
     const between = (end: Point) => isBefore(partner.end, end) && isBefore(end, next.entry);
     return together(partner, next, scope)
-      .map((match) => ({ ...match, start: partner.start, entry: partner.start }))
+      .map((match) => ({ ...match, start: partner.start, entry: partner.entry }))
       .filter((match) => isWithin(match, scope.limits))
-      .filter((match) => scope.run.note('no between', ends(match.bindings).filter(between)).length === 0)
+      .filter((match) => scope.run.note('no between', ends(match.bindings, partner.end).filter(between)).length === 0)
       .flatMap((match) => satisfying(guards, match, scope));
   }
   const used = new Set<Match>();
@@ -209,14 +222,16 @@ function deadlines(pattern: PatternOf<'deadline'>, scope: Scope): Match[] {
   const ends = endsOf(pattern.without, earlier(scope));
   return partsOf(pattern.left, earlier(scope)).flatMap((partner, serial) => {
     const delay = durationOf(pattern.delay, partner.bindings);
+    if (delay === undefined || delay < 0) scope.run.occurred.add(delay ? 'negative duration' : 'null duration');
     if (delay === undefined) return [];
     const id = `${pattern.place.from}-${pattern.place.to}${scope.path}/${serial}`;
     const fired = scope.line.find((round) => round.deadline === id);
     const cancels = (end: Point) => isBefore(partner.end, end) && (!fired || isBefore(end, fired));
-    if (scope.run.note('no before a deadline', ends(partner.bindings).filter(cancels)).length > 0) return [];
-    if (fired) return fired.index <= scope.upTo ? [{ ...partner, entry: partner.start, end: fired, turn: 0 }] : [];
+    if (scope.run.note('no before a deadline', ends(partner.bindings, partner.end).filter(cancels)).length > 0)
+      return [];
+    if (fired) return fired.index <= scope.upTo ? [{ ...partner, end: fired, turn: 0 }] : [];
     if (scope.upTo === Infinity)
-      scope.pending?.push({ id, due: partner.end.time + Math.max(delay, 0), set: partner.end.index });
+      scope.pending?.push({ id, due: partner.end.time + Math.max(delay, -1), set: partner.end.index });
     return [];
   });
 }
@@ -245,9 +260,10 @@ function lifetimesOf(fluent: Key, { line, upTo }: Scope): Lifetime[] {
 function inside({ pattern, context }: PatternOf<'inside'>, scope: Scope): Match[] {
   const circular = scope.run.dependencies.dependsOn(context.fluent, scope.owner.head);
   return lifetimesOf(context.fluent, circular ? earlier(scope) : scope).flatMap(({ args, opened, closed }, serial) => {
-    const first = { time: opened.time, index: opened.index + (circular ? 0.5 : 0) };
-    const from = scope.from && isBefore(first, scope.from) ? scope.from : first;
+    const from = scope.from && isBefore(opened, scope.from) ? scope.from : opened;
     const own = { ...scope, from, upTo: Math.min(closed, scope.upTo), path: `${scope.path}/${serial}` };
-    return unify(context.args, args, scope.bindings).flatMap((bindings) => matchesOf(pattern, { ...own, bindings }));
+    return unify(context.args, args, scope.bindings)
+      .flatMap((bindings) => matchesOf(pattern, { ...own, bindings }))
+      .filter(({ end }) => !circular || isBefore(opened, end));
   });
 }

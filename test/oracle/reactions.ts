@@ -5,11 +5,11 @@ import { Fault } from '../../logic/fault.ts';
 import { toValue } from '../../logic/json.ts';
 import { compareTuples } from '../../logic/order.ts';
 import { Compound } from '../../logic/term.ts';
-import { type Bindings, bindingsKey, groupBy, resolveAll, tupleKey } from './bindings.ts';
+import { type Bindings, distinct, groupBy, resolveAll, tupleKey } from './bindings.ts';
 import { firstSolution, presentView, solve, type View } from './goals.ts';
 import { byEndThenStart, lineage } from './history.ts';
 import { addedViolations } from './legality.ts';
-import { differing, settle } from './rounds.ts';
+import { settle } from './rounds.ts';
 import type { Run } from './run.ts';
 import { chain, type Draft, perform } from './steps.ts';
 import { fluentsOf, variablesIn } from './syntax.ts';
@@ -96,19 +96,17 @@ function forEachSolution(trigger: Trigger, world: World, level: Level): Generato
   const solutionsIn = (state: World) => [
     ...solve(condition, trigger.match.bindings, { ...viewOf(run, trigger, state), onFault: () => (faulted = true) }),
   ];
-  const shown = (solution: Bindings) => resolveAll(variablesIn(condition), solution);
+  const named = variablesIn(condition).filter(({ name }) => name !== '_');
+  const shown = (solution: Bindings) => resolveAll(named, solution);
+  const identity = (solution: Bindings) => tupleKey(shown(solution));
   const sorted = solutionsIn(world).toSorted((a, b) => compareTuples(shown(a), shown(b)));
   const start = faulted ? recording(world, { kind: 'error', detail: 'a fault in an if' }) : world;
-  return chain(
-    differing(run, sorted, (solution) => solution),
-    start,
-    (solution, state) => {
-      if (solutionsIn(state).some((other) => bindingsKey(other) === bindingsKey(solution)))
-        return level.depth === 0 ? [outermost(trigger, solution, state, run)] : nested(trigger, solution, state, level);
-      run.occurred.add('a solution made false');
-      return [state];
-    },
-  );
+  return chain(distinct(sorted, identity), start, (solution, state) => {
+    if (solutionsIn(state).some((other) => identity(other) === identity(solution)))
+      return level.depth === 0 ? [outermost(trigger, solution, state, run)] : nested(trigger, solution, state, level);
+    run.occurred.add('a solution made false');
+    return [state];
+  });
 }
 
 /** Each way in which the steps, and then their cascade, can run so that `isLegal` and `ensure` hold. */
@@ -191,9 +189,8 @@ function outermost(trigger: Trigger, bindings: Bindings, world: World, run: Run)
   const outcome = attempt(reaction, world);
   if (typeof outcome !== 'string') return outcome;
   const undone = rolledBack(world, reaction, outcome);
-  const handlers = reaction.onFailure ? [reaction.onFailure] : [];
-  const [steps] = outcome === 'error' ? run.either('whether on_failure runs after a fault', handlers, []) : handlers;
-  if (!steps) return undone;
+  const steps = reaction.onFailure;
+  if (!steps || outcome === 'nonconfluence') return undone;
   run.occurred.add('on_failure');
   const rescue = attempt({ steps }, undone);
   return typeof rescue === 'string' ? rolledBack(undone, reaction, rescue) : rescue;

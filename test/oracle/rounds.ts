@@ -3,7 +3,7 @@ import type { OutputRecord } from '../../engine/records.ts';
 import type { Constraint, Goal, Key } from '../../kb/program.ts';
 import { Fault } from '../../logic/fault.ts';
 import { toValue } from '../../logic/json.ts';
-import { type Bindings, bindingsKey, distinct, groupBy, only, resolveAll, type Tuple, tupleKey } from './bindings.ts';
+import { type Bindings, bindingsKey, distinct, groupBy, resolveAll, type Tuple, tupleKey } from './bindings.ts';
 import { tuplesHolding } from './fluents.ts';
 import { solve, type View } from './goals.ts';
 import { comparePoints, edgeSource, type Facts, intervalKey, lineage, type Occurrence, type Round } from './history.ts';
@@ -44,6 +44,7 @@ function playRound(run: Run, world: World, { events: given = [], deadline, expir
   const line = [...(previous?.line ?? [])];
   const [events, models] = [new Map<string, Occurrence[]>(), new Map<Facts, Map<Key, Tuple[]>>()];
   const [made, undetected] = [new Set<Occurrence>(), new Map<string, Happening[]>()];
+  const past = new Map<string, Occurrence[]>();
   const quiet = given.length === 0 && deadline === undefined;
 
   function placed(happening: Happening, turn: number): Occurrence {
@@ -76,6 +77,8 @@ function playRound(run: Run, world: World, { events: given = [], deadline, expir
     expired: expiry ? time : (previous?.expired ?? -Infinity),
     faulted: false,
     events: (source) => cached(events, source, () => eventsOf(source)),
+    eventsSoFar: (source) =>
+      cached(past, source, () => [...(previous?.eventsSoFar(source) ?? []), ...round.events(source)]),
     holding(fluent, under = facts) {
       const model = cached(models, under, () => new Map());
       return cached(model, fluent, () => tuplesHolding(run, round, under, fluent));
@@ -87,8 +90,11 @@ function playRound(run: Run, world: World, { events: given = [], deadline, expir
 
   const { order } = run.dependencies;
   const records = order.flatMap((key): OutputRecord[] => {
-    const { name: type, reported } = run.program.events.get(key)!;
-    const shown = round.events(key).filter((event) => reported && made.has(event));
+    const { name: type, reported, input } = run.program.events.get(key)!;
+    const own = round.events(key).filter((event) => made.has(event));
+    if (input) run.note('an input type that is derived', own);
+    if (!reported) run.note('an event that is not reported', own);
+    const shown = reported ? own : [];
     const { detected } = world;
     return shown.map(({ args, start }) => ({
       kind: 'event',
@@ -140,29 +146,13 @@ function derive(run: Run, round: Round, source: string, byClock: boolean): (Happ
   });
 }
 
-/** The solutions that differ in their variables. It is left open whether `_` is one. */
-export function differing<T>(
-  run: Run,
-  items: readonly T[],
-  bindingsOf: (item: T) => Bindings,
-  placeOf: (item: T) => string = () => '',
-) {
-  const named = (bindings: Bindings) =>
-    only(
-      [...bindings.keys()].filter(({ name }) => name !== '_'),
-      bindings,
-    );
-  return run.either(
-    'whether _ tells the runs of a reaction apart',
-    distinct(items, (item) => placeOf(item) + bindingsKey(bindingsOf(item))),
-    distinct(items, (item) => placeOf(item) + bindingsKey(named(bindingsOf(item)))),
-  );
-}
-
 function triggersAt(run: Run, round: Round): Trigger[] {
   return run.program.reactions.flatMap((reaction) => {
     const matches = completed(run, round, reaction, reaction.filter);
-    return differing(run, matches, (match) => match.bindings, intervalKey).map((match) => ({ reaction, match }));
+    return distinct(matches, (match) => intervalKey(match) + bindingsKey(match.bindings)).map((match) => ({
+      reaction,
+      match,
+    }));
   });
 }
 

@@ -62,7 +62,7 @@ export function* perform(goal: Goal, draft: Draft, base: View): Generator<Draft>
     case 'retract':
     case 'retractall': {
       const key = goal.predicate;
-      onRead(key, resolveAll(goal.args, bindings));
+      if (goal.kind === 'retractall') onRead(key, resolveAll(goal.args, bindings));
       const fitting = facts.get(key)!.filter((fact) => unify(goal.args, fact, bindings).length > 0);
       const removals = run.note(`step ${goal.kind}`, fitting).map((args) => ({ kind: 'retract', key, args }) as const);
       if (goal.kind === 'retractall') return yield removals.reduce(apply, having(bindings));
@@ -84,11 +84,18 @@ export function* perform(goal: Goal, draft: Draft, base: View): Generator<Draft>
     }
     case 'concurrently':
       return yield* concurrently(goal, draft, base);
-    default:
-      if (goal.kind === 'call' && run.program.predicates.get(goal.predicate)!.kind === 'action')
-        return yield* action(goal, draft, base);
-      for (const solution of solve(goal, bindings, view)) yield having(solution);
   }
+  if (goal.kind === 'call') {
+    const { key, kind } = run.program.predicates.get(goal.predicate)!;
+    if (kind === 'action') return yield* action(goal, draft, base);
+    if (kind === 'dynamic') {
+      // A step has read only the fact that it goes on with.
+      for (const args of facts.get(key)!)
+        for (const found of unify(goal.args, args, bindings)) yield apply(having(found), { kind: 'read', key, args });
+      return;
+    }
+  }
+  for (const solution of solve(goal, bindings, view)) yield having(solution);
 }
 
 function* action({ predicate, args }: GoalOf<'call'>, draft: Draft, base: View): Generator<Draft> {

@@ -5,6 +5,8 @@ export interface Setting {
   /** Whether the goals follow a pattern, so that `match` and `now` mean something. */
   readonly afterPattern?: boolean;
   readonly mayFault?: boolean;
+  /** Steps run left to right, so there no goal waits for a later one. */
+  readonly inSteps?: boolean;
 }
 
 const OPERATORS = ['>', '=<', '>=', '<', '=\\=', '=:='];
@@ -19,6 +21,13 @@ export function test(words: Vocabulary, bound: Bound, setting: Setting = {}, dep
   const [keyed, valued] = [Number(bound.keys.length > 0), Number(bound.values.length > 0)];
   const inner = () => test(words, bound, setting, depth - 1);
   const past = () => `${words.ground(words.event(), bound, 75)} in ${windowOf(words, setting)}`;
+  function negatedJoin(): string {
+    const first = words.binding(words.relation(), bound);
+    const second = dice.chance(50)
+      ? words.binding(words.relation(), first.bound).text
+      : test(words, first.bound, setting, 0);
+    return `\\+ (${first.text}, ${second})`;
+  }
   return dice.part('test', () =>
     dice.oneOf(
       [9 * valued, () => `${dice.pick(bound.values)} ${dice.pick(OPERATORS)} ${words.value(bound)}`],
@@ -27,6 +36,8 @@ export function test(words: Vocabulary, bound: Bound, setting: Setting = {}, dep
       [2 * keyed, () => `${dice.pick(bound.keys)} ${dice.pick(['==', '\\=='])} ${words.key(bound)}`],
       [2, () => `\\+ ${past()}`],
       [1, () => `\\+ \\+ ${past()}`],
+      [words.checks.length > 0 ? 8 : 0, () => dice.pick(['', '\\+ ']) + words.ground(dice.pick(words.checks), bound)],
+      [3 * depth, negatedJoin],
       [depth, () => `(${inner()} ; ${inner()})`],
       [depth, () => `(${inner()} -> ${inner()} ; ${inner()})`],
       [depth, () => `\\+ (${inner()}, ${inner()})`],
@@ -43,7 +54,8 @@ export function aggregate(words: Vocabulary, key: string, bound: Bound, setting:
     const source = dice.oneOf(
       [5, () => event(windowOf(words, setting))],
       [3, () => event(`latest(${dice.pick([2, 1, 3])})`)],
-      [over ? 0 : 1, () => `${dice.pick(['stock', 'limit'])}(${key}, ${x})`],
+      [over ? 0 : 4, () => words.relation('kv').write([key, x])],
+      [over ? 0 : 1, () => `(${words.relation('k').write([`${x}k`])}, ${words.relation('kv').write([key, x])})`],
     );
     const goal = dice.oneOf(
       [8, () => source],
@@ -85,11 +97,18 @@ function goal(words: Vocabulary, bound: Bound, setting: Setting): Phrase {
     return computed((time) => `${event.text} at ${time} in ${window}`);
   }
   const value = () => words.value(bound);
+  function waiting(): Phrase {
+    const later = words.binding(words.relation(), bound);
+    if (dice.chance(70)) return { ...later, text: `${test(words, later.bound, setting, 0)}, ${later.text}` };
+    const sum = computed((result) => `${result} is (${words.value(later.bound)} + 1) mod 4, ${later.text}`);
+    return { ...sum, bound: union(sum.bound, later.bound) };
+  }
   return dice.part('goal', () =>
     dice.oneOf<Phrase>(
       [8, () => ({ text: test(words, bound, setting), bound })],
       [5, () => words.binding(words.relation(), bound)],
       [3, past],
+      [setting.inSteps ? 0 : 3, waiting],
       [9, () => aggregate(words, dice.chance(20) ? '_' : words.key(bound), bound, setting)],
       [1, () => aggregate(words, words.fresh('J'), bound, setting)],
       [2, () => computed((result) => `${result} is (${value()} + ${value()}) mod 4`)],

@@ -77,8 +77,10 @@ export function absent(words: Vocabulary, bound: Bound, readable = bound): strin
 }
 
 export function duration(words: Vocabulary, { values }: Bound): string {
-  const computed = () => words.dice.pick([`(${words.dice.pick(values)} + 1)`, `(${words.dice.pick(values)} * 2)`]);
-  return words.dice.oneOf([16, () => words.duration()], [1, () => '0'], [values.length > 0 ? 4 : 0, computed]);
+  // A value may be null, and the last three give negative and fractional durations.
+  const computed = () =>
+    `(${words.dice.pick(values)}${words.dice.pick([' + 1', ' * 2', '', ' - 2', ' * 3 - 4', ' * 3 / 2'])})`;
+  return words.dice.oneOf([16, () => words.duration()], [1, () => '0'], [values.length > 0 ? 8 : 0, computed]);
 }
 
 export function pattern(words: Vocabulary, depth: number, demand = FREE): Phrase {
@@ -146,7 +148,7 @@ function composite(words: Vocabulary, depth: number, demand: Demand): Phrase {
     const right = part();
     return {
       ...right,
-      text: `no ${absent(words, right.bound, NOTHING)} for ${words.duration()} seq ${operand(right)}`,
+      text: `no ${absent(words, right.bound, NOTHING)} for ${duration(words, right.bound)} seq ${operand(right)}`,
     };
   }
   function throughout(): Phrase {

@@ -3,6 +3,7 @@ import type fc from 'fast-check';
 import { type Dice, Rolled } from './dice.ts';
 import { cascade, contention, reactionRules } from './reactions.ts';
 import {
+  checkRules,
   closure,
   conditionRules,
   constraint,
@@ -13,7 +14,7 @@ import {
   relations,
   windowCycle,
 } from './rules.ts';
-import { DECLARATIONS, Vocabulary } from './vocabulary.ts';
+import { DECLARATIONS, MIXED, Vocabulary } from './vocabulary.ts';
 
 export interface ProgramOptions {
   /** The most definitions, each of a few clauses. */
@@ -58,6 +59,7 @@ function definition(words: Vocabulary, slot: number, transactions: boolean): str
     [1, family('s', fluentCycle)],
     [1 + 3 * early, family('p', closure)],
     [1 + 4 * early, family('p', conditionRules)],
+    [1 + 2 * early, family('p', checkRules)],
     [18 * acting, family('r', reactionRules)],
     [10 * acting, () => constraint(words, `n${slot}`)],
     [6 * acting, () => contention(words, `r${slot}`)],
@@ -65,13 +67,29 @@ function definition(words: Vocabulary, slot: number, transactions: boolean): str
   );
 }
 
+function outputs({ dice, events, fluents }: Vocabulary): string[] {
+  const chosen = dice.chance(20) ? [...new Set([...events, ...fluents])].filter(() => dice.chance(50)) : [];
+  return chosen.map(({ sorts, write }) => {
+    const fields = ['one', 'two'].slice(0, sorts.length);
+    return `:- output ${fields.length > 0 && dice.chance(30) ? write(fields) : `${write([])}/${fields.length}`}.`;
+  });
+}
+
 function program(dice: Dice, { size = 6, transactions = true }: ProgramOptions): string {
   const words = new Vocabulary(dice);
   const acting = transactions && dice.part('kind', () => dice.roll(5) < 3);
+  // No clause reads the mixed type before its rules are written, or they might depend on it.
+  const mixedSlot = dice.part('mixed', () => (dice.chance(20) ? dice.roll(size - 1) : undefined));
+  if (mixedSlot === undefined) words.inputs.push(MIXED);
   const rules = Array.from({ length: size }, (_, slot) =>
-    dice.part('definition', () => definition(words, slot, acting)),
+    dice.part('definition', () => {
+      if (slot !== mixedSlot) return definition(words, slot, acting);
+      const clauses = eventRules(words, MIXED.write([]));
+      words.inputs.push(MIXED);
+      return clauses;
+    }),
   );
-  const text = rules.flat().join('\n');
+  const text = [...dice.part('outputs', () => outputs(words)), ...rules.flat()].join('\n');
   const declarations = Object.entries(DECLARATIONS).filter(([name]) => text.match(`\\b${name}\\(`));
   return [...declarations.map(([, declaration]) => declaration), text].join('\n');
 }

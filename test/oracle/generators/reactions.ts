@@ -51,6 +51,8 @@ function step(words: Vocabulary, bound: Bound, means: Means, depth: number): Phr
     dice.oneOf(
       [3, () => change(words, bound)],
       [1, () => `(\\+ ${words.ground(FLAG, bound)}, ${change(words, bound)})`],
+      [1, () => ((read) => `(${read.text}, ${change(words, read.bound)})`)(words.binding(dynamic(words), bound))],
+      [1, () => retracting().text],
     );
   return dice.part('step', () =>
     dice.oneOf(
@@ -60,7 +62,7 @@ function step(words: Vocabulary, bound: Bound, means: Means, depth: number): Phr
       [2, retracting],
       [4, updating],
       [3, plain(() => `retractall(${words.ground(dynamic(words), bound, 70)})`)],
-      [3, () => goals(words, bound, { mayFault: true })],
+      [3, () => goals(words, bound, { mayFault: true, inSteps: true })],
       [means.action ? 12 : 0, plain(() => words.ground(means.action!, bound))],
       [4 * depth, plain(() => `(${inner()} ; ${inner()})`)],
       [2 * depth, plain(() => `(${test(words, bound)} -> ${inner()} ; ${inner()})`)],
@@ -144,6 +146,7 @@ export function contention(words: Vocabulary, name: string): string[] {
       [3, () => `do ${update()}`],
       [1, () => `do (assert(flag(K)) ; ${update()})`],
       [1, () => `if stock(J, W), \\+ flag(K) do assert(flag(K)), send(out, note(J, W))`],
+      [1, () => `if stock(_, _) do ${update()}`],
       [1, () => `if flag(J) do retract(flag(J))`],
     );
   const rescue = () => dice.pick(['', '', ' on_failure retractall(flag(_))', ' on_failure assert(flag(K))']);

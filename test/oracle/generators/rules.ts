@@ -101,12 +101,30 @@ export function fluentRules(words: Vocabulary, name: string): string[] {
     const [from, key] = [words.event(), words.key(first.bound)];
     return { ...first, text: `${first.text}, from ${from.write([key, '_'])} lasting ${words.duration()}` };
   }
+  function branching(): Phrase {
+    const keyed = () => words.event().write(['K', 'V']);
+    const branch = () =>
+      dice.oneOf(
+        [3, () => words.relation('kv').write(['K', 'V'])],
+        [1, () => `${words.relation('k').write(['K'])}, V = ${words.value(NOTHING)}`],
+        [2, () => `${keyed()} in last(${words.duration()})`],
+        [
+          2,
+          () =>
+            `(from ${keyed()} ${dice.pick([`lasting ${words.duration()}`, `until ${words.event().write(['K', '_'])}`])})`,
+        ],
+      );
+    const condition = dice.chance(40) ? `${test(words, NOTHING)} -> ` : '';
+    return atStart({ text: `(${condition}${branch()} ; ${branch()})`, bound: { keys: ['K'], values: ['V'] } });
+  }
   const rules = clauses(words, () => {
     const first = dice.oneOf(
       [10, () => ((phrase) => (/began/.test(phrase.text) ? atStart(phrase) : phrase))(span(words))],
       [4, () => latentGoal(words)],
       [3, () => atStart(words.binding(words.relation(), NOTHING))],
       [1, keyedSpan],
+      [3, branching],
+      [1, () => atStart(aggregate(words, 'K', NOTHING, {}))],
       [1, () => atStart(aggregate(words, dice.pick(['x', '_']), NOTHING, {}))],
       [1, () => atStart({ text: `weekly(${dice.pick(WEEKLY)})`, bound: NOTHING })],
     );
@@ -152,12 +170,16 @@ export function closure(words: Vocabulary, name: string): string[] {
     [path, path],
   ] as const);
   const guard = dice.chance(25) ? `, ${test(words, { keys: ['A', 'B', 'C'], values: [] }, {}, 0)}` : '';
+  const [direct, indirect] = [link.write(['A', 'C']), `${left.write(['A', 'B'])}, ${right.write(['B', 'C'])}${guard}`];
+  const stops = () => test(words, { keys: ['A', 'B'], values: [] }, {}, 0);
+  const bodies = dice.oneOf(
+    [2, () => [direct, indirect]],
+    [1, () => [`(${direct} ; ${indirect})`]],
+    [1, () => [`${link.write(['A', 'B'])}, (C = B ; ${path.write(['B', 'C'])})`]],
+    [2, () => [`${link.write(['A', 'B'])}, (${stops()} -> C = B ; ${path.write(['B', 'C'])})`]],
+  );
   (kind ? words.fluents : words.conditions).push(path);
-  return [
-    ...links,
-    `${kind}${name}(A, B) :- ${link.write(['A', 'B'])}.`,
-    `${kind}${name}(A, C) :- ${left.write(['A', 'B'])}, ${right.write(['B', 'C'])}${guard}.`,
-  ];
+  return [...links, ...bodies.map((body) => `${kind}${name}(A, C) :- ${body}.`)];
 }
 
 export function conditionRules(words: Vocabulary, name: string): string[] {
@@ -169,6 +191,13 @@ export function conditionRules(words: Vocabulary, name: string): string[] {
     return `${words.ground(head, body.bound)} :- ${body.text}.`;
   });
   words.conditions.push(head);
+  return rules;
+}
+
+/** A condition that only tests what its caller has bound. */
+export function checkRules(words: Vocabulary, name: string): string[] {
+  const rules = clauses(words, () => `${name}(K, V) :- ${test(words, { keys: ['K'], values: ['V'] })}.`);
+  words.checks.push(named(name, 'kv'));
   return rules;
 }
 
@@ -192,6 +221,10 @@ export function constraint(words: Vocabulary, name: string): string[] {
       [2, () => stocked(dice.pick(['V > 2', 'V == 0', 'V =:= 3', '6 // V > 6', 'stock(K, W), V \\== W']))],
       [4, () => never(followed(words, latentGoal(words), 2))],
       [2, conflict],
+      [
+        3,
+        () => never(((first) => ({ ...first, text: `${first.text}, ${test(words, first.bound)}` }))(latentGoal(words))),
+      ],
       [3, () => never(followed(words, happening(), 2, { afterPattern: true }))],
     ),
   ];

@@ -34,7 +34,8 @@ export const union = (a: Bound, b: Bound): Bound => ({
   values: [...new Set([...a.values, ...b.values])],
 });
 
-export const INPUTS = ['a', 'b', 'c'].map((name) => named(name, 'kv'));
+/** The input type that a program may also derive. */
+export const MIXED = named('c', 'kv');
 export const REQUEST = named('r', 'kv');
 export const [STOCK, FLAG, LINK] = [named('stock', 'kv'), named('flag', 'k'), named('link', 'kk')];
 export const [LIMIT, EDGE] = [named('limit', 'kv'), named('edge', 'kk')];
@@ -56,6 +57,7 @@ export const DECLARATIONS: Record<string, string> = {
 /** What the clauses so far have defined. A clause uses only these, so a program has no cycle but those that it asks for. */
 export class Vocabulary {
   readonly dice: Dice;
+  readonly inputs: Name[] = [named('a', 'kv'), named('b', 'kv')];
   /** Derived and emitted events. */
   readonly events: Name[] = [];
   readonly raised: Name[] = [];
@@ -63,6 +65,8 @@ export class Vocabulary {
   /** The fluents that cannot hold before the first input. */
   readonly latent: Name[] = [];
   readonly conditions: Name[] = [];
+  /** The conditions whose arguments only their caller binds. */
+  readonly checks: Name[] = [];
   #variables = 0;
 
   constructor(dice: Dice) {
@@ -84,15 +88,18 @@ export class Vocabulary {
   }
 
   input(): Name {
-    return this.dice.pick([...INPUTS, ...INPUTS, REQUEST]);
+    return this.dice.pick([...this.inputs, ...this.inputs, REQUEST]);
   }
 
   event(): Name {
     return this.choose([this.input()], 35, this.events);
   }
 
-  relation(): Name {
-    return this.choose([STOCK, FLAG, LIMIT, LINK, STOCK, FLAG], 60, [...this.fluents, ...this.conditions]);
+  /** With `sorts`, one that has those arguments. */
+  relation(sorts?: 'k' | 'kv'): Name {
+    const fitting = (names: Name[]) => names.filter((name) => !sorts || name.sorts === sorts);
+    const defined = fitting([...this.fluents, ...this.conditions]);
+    return this.choose(fitting([STOCK, FLAG, LIMIT, LINK, STOCK, FLAG]), 60, defined);
   }
 
   duration(): string {
