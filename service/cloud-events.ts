@@ -1,5 +1,5 @@
 // The binary mode of CloudEvents, in which the attributes travel as headers.
-import { parseJson } from '../logic/json.ts';
+import { parseJson, stringifyJson } from '../logic/json.ts';
 import { messageOf, Problem } from './problem.ts';
 
 export type Headers = Readonly<Record<string, string | string[] | undefined>>;
@@ -16,8 +16,14 @@ function attributeOf(header: string): string {
   return unquoted.replace(/(?:%[\da-f]{2})+/gi, decodeURIComponent);
 }
 
-/** The event in its structured form; undefined if the message is not in binary mode. Throws Problem. */
-export function binaryCloudEvent(headers: Headers, body: Buffer): object | undefined {
+function dataOf(type: string, body: Buffer): object {
+  if (body.length === 0) return {};
+  if (/^$|[/+]json$/.test(type)) return { data: parseJson(body.toString()) };
+  return /^text\/|[/+]xml$/.test(type) ? { data: body.toString() } : { data_base64: body.toString('base64') };
+}
+
+/** The JSON of the event's structured form; undefined if the message is not in binary mode. Throws Problem. */
+export function binaryCloudEvent(headers: Headers, body: Buffer): string | undefined {
   const type = mediaTypeOf(headers);
   if (headers['ce-specversion'] === undefined || type.startsWith('application/cloudevents')) return undefined;
   try {
@@ -25,12 +31,12 @@ export function binaryCloudEvent(headers: Headers, body: Buffer): object | undef
       .filter(([name]) => name.startsWith('ce-'))
       .map(([name, value]) => [name.slice('ce-'.length), attributeOf(String(value))]);
     const envelope = { ...(Object.fromEntries(attributes) as object), datacontenttype: headers['content-type'] };
-    if (body.length === 0) return envelope;
-    if (/^$|[/+]json$/.test(type)) return { ...envelope, data: parseJson(body.toString()) };
-    if (/^text\/|[/+]xml$/.test(type)) return { ...envelope, data: body.toString() };
-    return { ...envelope, data_base64: body.toString('base64') };
+    return stringifyJson({ ...envelope, ...dataOf(type, body) });
   } catch (error) {
-    throw new Problem(400, `the CloudEvent cannot be read: ${messageOf(error)}`);
+    throw new Problem(
+      400,
+      `the CloudEvent cannot be read: ${error instanceof RangeError ? 'it is nested too deeply' : messageOf(error)}`,
+    );
   }
 }
 

@@ -93,7 +93,7 @@ export class Inlet<Cursor = never> {
   }
 
   #rowsOf(messages: readonly Message<Cursor>[], detected: number): Row[] {
-    const { program, config } = this.#ledger;
+    const { program } = this.#ledger;
     const stamp = stampFor(this.#ledger, detected);
     const reader = new BodyReader(program, this.#options);
     return messages.flatMap(({ text, time, fault }) => {

@@ -3,6 +3,7 @@
 import type { Program } from '../kb/program.ts';
 import { eventsOf } from './history.ts';
 import type { Ledger } from './ledger.ts';
+import { Problem } from './problem.ts';
 import { digestOf, programOf, type Rules } from './rules.ts';
 import type { Entry } from './store/store.ts';
 
@@ -41,6 +42,8 @@ function* historyOf(entries: readonly Entry[]): Generator<object> {
 
 /** A task of the ledger. Throws CompileError. */
 export function changeRules(ledger: Ledger, rules: Rules): RuleChange {
+  // It is a valid program, but far more likely a slip, and would drop all the state.
+  if (rules.text.trim() === '') throw new Problem(422, 'the rules are empty');
   const { horizon, queries, limits } = ledger.config;
   const setup = { rules, horizon, queries };
   const { entries, afterEvent } = recentEntries(ledger);

@@ -21,7 +21,6 @@ import { tick, TICK_MS } from './wall-clock.ts';
 
 const WATCH_MS = 200;
 const PROBE_MS = 10_000;
-const LONGEST_GOAL = 65_536;
 const LAST_DELIVERIES_MS = 2000;
 
 export class Service {
@@ -114,18 +113,6 @@ export class Service {
     return ledger.write(() => {
       const rows = read();
       return { accepted: rows.length, ...admit(ledger, rows, { source: 'http', detected }) };
-    });
-  }
-
-  query(goal: string): Promise<object> {
-    const { ledger } = this;
-    const { solutions: most, queryTime } = ledger.config.limits;
-    if (goal.length > LONGEST_GOAL) throw new Problem(413, `the goal is over the limit of ${LONGEST_GOAL} characters`);
-    return ledger.read(() => {
-      let solutions: object[] = [];
-      const errors = ledger.call(queryTime, () => (solutions = ledger.engine.query(goal, { limit: most + 1 })));
-      if (solutions.length > most) throw new Problem(422, `the goal has more than the limit of ${most} solutions`);
-      return errors.length > 0 ? { solutions, errors } : { solutions };
     });
   }
 

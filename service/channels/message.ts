@@ -1,4 +1,3 @@
-import { stringifyJson } from '../../logic/json.ts';
 import { binaryCloudEvent, type Headers } from '../cloud-events.ts';
 import type { Message } from '../inlet.ts';
 import { messageOf } from '../problem.ts';
@@ -9,8 +8,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 export function messageIn(headers: Headers, payload: Uint8Array): Message<never> {
   const bytes = Buffer.from(payload.buffer, payload.byteOffset, payload.length);
   try {
-    const envelope = binaryCloudEvent(headers, bytes);
-    return { text: envelope ? stringifyJson(envelope) : utf8.decode(bytes) };
+    return { text: binaryCloudEvent(headers, bytes) ?? utf8.decode(bytes) };
   } catch (error) {
     return { text: bytes.toString(), fault: messageOf(error) };
   }

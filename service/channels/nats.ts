@@ -1,7 +1,8 @@
 // NATS, through a durable JetStream consumer. The stream's sequence is stored with the events, so each message is
 // taken exactly once and in order, however often it is delivered.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { AckPolicy, JetStreamApiCodes, JetStreamApiError, jetstream, jetstreamManager } from '@nats-io/jetstream';
-import type { ConsumerInfo, JetStreamManager, JsMsg } from '@nats-io/jetstream';
+import type { ConsumerInfo, ConsumerMessages, JetStreamManager, JsMsg } from '@nats-io/jetstream';
 import { connect, headers as newHeaders, type MsgHdrs, nanos, type NatsConnection } from '@nats-io/transport-node';
 
 import type { SourceConfig } from '../config.ts';
@@ -10,7 +11,7 @@ import { addressOf, portOf } from './address.ts';
 import { messageIn } from './message.ts';
 import { Connections, finalError, type Parcel, type Transport } from './transport.ts';
 
-const MESSAGES_AT_ONCE = 1000;
+const MESSAGES_AT_ONCE = 256;
 const OWN_STREAM_KEEPS = 7 * 86_400_000;
 const HEADER_OVERHEAD = 1024;
 
@@ -81,24 +82,38 @@ async function follow(
   if (info.num_ack_pending > 0) await takeMissed(info.delivered.stream_seq);
   if (info.num_pending === 0) onCurrent();
 
-  const consumer = await jetstream(connection).consumers.get(stream, info.name);
-  const messages = await consumer.consume({
-    max_bytes: 2 * connection.info!.max_payload,
-    abort_on_missing_resource: true,
-  });
-  void connection.closed().then(() => messages.stop());
-  let delivery = info.delivered.consumer_seq;
-  let batch: JsMsg[] = [];
-  for await (const message of messages) {
-    if (message.info.deliverySequence !== ++delivery) throw new Error('a delivery was lost on its way');
-    batch.push(message);
-    if (messages.getPending() > 1 && batch.length < MESSAGES_AT_ONCE) continue;
+  const store = async (batch: readonly JsMsg[]): Promise<void> => {
     let newest = stored();
     const fresh = batch.filter(({ seq }) => seq > newest && (newest = seq));
     await inlet.take(fresh.map((one) => messageFrom(one.data, one.headers, one.time, { created, seq: one.seq })));
     for (const taken of batch) taken.ack();
-    if (message.info.pending === 0 || message.seq >= state.last_seq) onCurrent();
-    batch = [];
+    if (batch.at(-1)!.info.pending === 0 || newest >= state.last_seq) onCurrent();
+  };
+  const consumer = await jetstream(connection).consumers.get(stream, info.name);
+  const messages = await consumer.consume({ max_messages: MESSAGES_AT_ONCE, abort_on_missing_resource: true });
+  void connection.closed().then(() => messages.stop());
+  await inBatches(messages, info.delivered.consumer_seq, store);
+}
+
+/** What arrives while one batch is being stored is the next. Nothing is stored after a failure or a gap. */
+async function inBatches(
+  messages: ConsumerMessages,
+  delivery: number,
+  store: (batch: JsMsg[]) => Promise<void>,
+): Promise<void> {
+  const waiting: JsMsg[] = [];
+  let storing = Promise.resolve();
+  try {
+    for await (const message of messages) {
+      if (message.info.deliverySequence !== ++delivery) throw new Error('a delivery was lost on its way');
+      if (waiting.push(message) === 1) {
+        storing = storing.then(() => nextTurn()).then(() => store(waiting.splice(0)));
+        storing.catch(() => messages.stop());
+      }
+      if (waiting.length >= MESSAGES_AT_ONCE) await storing;
+    }
+  } finally {
+    await storing;
   }
 }
 

@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { quote } from '../../io/errors.ts';
 import { isObject } from '../../io/object-shape.ts';
 import { decoderFor } from '../../io/text.ts';
-import { stringifyJson } from '../../logic/json.ts';
+
 import type { Body } from '../bodies.ts';
 import { binaryCloudEvent, mediaTypeOf } from '../cloud-events.ts';
 import { messageOf, Problem } from '../problem.ts';
@@ -34,7 +34,7 @@ export function textOf(request: FastifyRequest): string {
 
 export function eventsIn(request: FastifyRequest): Body {
   const envelope = binaryCloudEvent(request.headers, bytesOf(request));
-  if (envelope !== undefined) return { format: 'jsonl', text: stringifyJson(envelope) };
+  if (envelope !== undefined) return { format: 'jsonl', text: envelope };
   const type = mediaTypeOf(request.headers);
   const format = UNTYPED.includes(type) ? 'json' : EVENT_FORMATS.get(type);
   if (format === undefined) throw new Problem(415, `events come as one of ${[...EVENT_FORMATS.keys()].join(', ')}`);

@@ -5,6 +5,7 @@ import { withoutSecrets } from '../channels/address.ts';
 import { Filter } from '../filter.ts';
 import { eventPage, type Page, recordPage } from '../history.ts';
 import { Problem } from '../problem.ts';
+import { answer } from '../query.ts';
 import { shown } from '../routing.ts';
 import type { Service } from '../service.ts';
 import { why } from '../why.ts';
@@ -106,7 +107,7 @@ export function endpointsOf(service: Service): Endpoint[] {
       summary: 'The solutions of a goal in the present state',
       takes: { members: ['goal'] },
       gives: { solutions: 'array', errors: 'array' },
-      handle: (request) => service.query(textsIn(request, 'goal').goal),
+      handle: (request) => ledger.read(() => answer(ledger, textsIn(request, 'goal').goal)),
     },
     {
       method: 'GET',

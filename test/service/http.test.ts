@@ -50,6 +50,7 @@ test("the official SDK's CloudEvents are taken in all three modes, once for each
     'content-type': 'application/json',
   };
   expect((await service.post({ n: 5 }, headers)).body.detail).toContain('needs the attribute id');
+  expect((await service.post('['.repeat(50_000) + ']'.repeat(50_000), { ...headers, 'ce-id': 'e5' })).status).toBe(400);
   await service.post({ n: 5 }, { ...headers, 'ce-id': 'e5' });
   expect(await service.terms('pong(_)')).toEqual([1, 2, 3, 4, 5].map((n) => `pong(${n})`));
   expect(new Set((await service.events()).map(({ source }) => source))).toEqual(new Set(['/shop']));
@@ -142,14 +143,15 @@ test("a record's derivation goes down to its inputs, also behind a snapshot", as
 });
 
 test('no query or rule can hang the service, or spoil its state', async () => {
-  const limits = { solutions: 10, queryTime: 1000, records: 1000 };
+  const limits = { solutions: 300, queryTime: 1000, records: 1000 };
   const service = await start(`${ORDERS} event beat :- every(1s).`, { limits });
   await service.post({ type: 'order', time: T + 1, id: 'o1' });
   expect(await service.query('member(X, [1, 2])')).toEqual([{ X: 1 }, { X: 2 }]);
+  expect(await service.query('between(1, 300, X)')).toHaveLength(300);
   for (const goal of ['between(1, 1000000000, X)', 'nope(X)', 'foo('])
     expect((await service.call('POST', '/query', { goal })).status, goal).toBe(422);
   const endless = await service.call('POST', '/query', { goal: 'between(1, 1000000000, X), X < 0' });
-  expect(endless.text).toMatch(/limit/);
+  expect(endless.status).toBe(422);
   const [leap, shipment] = await Promise.all([
     service.post({ time: T * 2 }),
     service.post({ type: 'shipment', time: T + 2, id: 'o1' }),

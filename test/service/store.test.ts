@@ -91,6 +91,7 @@ test('rules that are invalid, illegal now, or read a file are refused, and the o
     const { status, body } = await service.call('PUT', '/rules', COUNTED + more);
     expect([status, body.diagnostics[0].severity], more).toEqual([422, 'error']);
   }
+  expect((await service.call('PUT', '/rules', '')).status).toBe(422);
   expect((await service.post({ type: 'shipment', time: T + 1, id: 'o1' })).body.records).toMatchObject([
     { type: 'done' },
   ]);
