@@ -1,9 +1,10 @@
 // A program as code that is ready to run. It holds no state, so all engines with the same needs share it.
 import { hasEffects } from '../kb/commutation.ts';
+import { CompileError } from '../kb/diagnostic.ts';
 import { entryOf, memoised } from '../kb/memo.ts';
 import type { Program } from '../kb/program.ts';
 import { compileQuery } from '../kb/query.ts';
-import { goalsIn, partsOf } from '../kb/walk.ts';
+import { goalsIn, nodesIn, partsOf } from '../kb/walk.ts';
 import { arrayOf } from '../engine/codegen/code.ts';
 import { generate, type Network, planNetwork } from '../engine/network.ts';
 import type { Plan } from '../engine/plan.ts';
@@ -49,7 +50,26 @@ function build(program: Program, { explains, queries }: Needs): Compiled {
   return { ...network, plan, laws };
 }
 
+/** Each goal of a clause nests the code for the rest, and JavaScript's stack limits that to some hundreds. */
+function buildOrRefuse(program: Program, needs: Needs): Compiled {
+  try {
+    return build(program, needs);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const { place } = partsOf(program).reduce((a, b) => (nodesIn(b).length > nodesIn(a).length ? b : a));
+    throw new CompileError([
+      {
+        severity: 'error',
+        code: 'limit',
+        message: 'this is too long to compile',
+        hint: 'move some of its goals to conditions of their own',
+        place,
+      },
+    ]);
+  }
+}
+
 const builds = memoised((_program: Program) => new Map<string, Compiled>());
 
 export const compiledFor = (program: Program, needs: Needs): Compiled =>
-  entryOf(builds(program), JSON.stringify([needs.explains, needs.queries]), () => build(program, needs));
+  entryOf(builds(program), JSON.stringify([needs.explains, needs.queries]), () => buildOrRefuse(program, needs));

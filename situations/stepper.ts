@@ -1,8 +1,8 @@
 // One step, from the end of its first round's input to its commit: rounds, reactions, legality, and what it spawns.
-import { LimitExceeded } from '../logic/fault.ts';
+import { Fault } from '../logic/fault.ts';
 import { type Term, termOf } from '../logic/term.ts';
 import { type Kind, type Occurrence, occur } from '../engine/runtime/derivations.ts';
-import { Abort, MODES } from '../engine/runtime/faults.ts';
+import { Abort, isRunaway, MODES } from '../engine/runtime/faults.ts';
 import { toValues, traced } from '../engine/runtime/reporting.ts';
 import type { State } from '../engine/runtime/state.ts';
 import type { Compiled } from './compiled.ts';
@@ -62,14 +62,19 @@ export class Stepper {
     state.sweep();
   }
 
-  /** For what a round throws: a fault in a request's constraints, or a limit. */
+  /** For what a round throws: a fault in a request's constraints, a value too deep for a record, or a limit. */
   interrupt(error: unknown): void {
     const { state } = this;
     state.mode = MODES.plain;
     if (error instanceof Abort && this.#request !== undefined) return this.#refuse(error.message, 'error');
-    if (!(error instanceof LimitExceeded)) throw error;
+    if (!isRunaway(error) && !(error instanceof Fault)) throw error;
     state.agenda.abandon();
-    state.report({ kind: 'error', reason: 'nontermination', detail: error.message, time: state.time });
+    state.report({
+      kind: 'error',
+      ...(isRunaway(error) && { reason: 'nontermination' }),
+      detail: error.message,
+      time: state.time,
+    });
   }
 
   #finish(decoupled: Occurrence | undefined): void {

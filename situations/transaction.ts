@@ -1,10 +1,10 @@
 // Runs the reactions of a step. Each outermost one either leads to a legal state, or is undone with all that it caused.
-import { LimitExceeded } from '../logic/fault.ts';
+import { Fault } from '../logic/fault.ts';
 import type { Place } from '../logic/source.ts';
 import type { RollbackReason } from '../engine/records.ts';
 import { Buffer } from '../engine/runtime/buffer.ts';
 import type { Occurrence } from '../engine/runtime/derivations.ts';
-import { Abort, MODES } from '../engine/runtime/faults.ts';
+import { isRunaway, MODES } from '../engine/runtime/faults.ts';
 import { LIMITS } from '../engine/runtime/limits.ts';
 import { giveUp } from '../engine/runtime/reason.ts';
 import { traced } from '../engine/runtime/reporting.ts';
@@ -185,11 +185,9 @@ export class Transaction implements Surrounding {
   }
 
   #abort(error: unknown): void {
-    // Trials of both orders, nested in one another, are the one part of the search that uses JavaScript's stack.
-    const isRunaway = error instanceof LimitExceeded || (error instanceof RangeError && this.#cascade !== undefined);
-    if (!isRunaway && !(error instanceof Abort)) throw error;
-    const cycle = isRunaway && this.#cascade?.nesting.outer ? `: ${cycleOf(this.#cascade.nesting)}` : '';
-    this.blame(isRunaway ? 'nontermination' : 'error', () => (error as Error).message + cycle);
+    if (!isRunaway(error) && !(error instanceof Fault)) throw error;
+    const cycle = isRunaway(error) && this.#cascade?.nesting.outer ? `: ${cycleOf(this.#cascade.nesting)}` : '';
+    this.blame(isRunaway(error) ? 'nontermination' : 'error', () => error.message + cycle);
     this.state.hushed = undefined;
   }
 

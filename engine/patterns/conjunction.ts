@@ -92,7 +92,7 @@ export function conjunction(
     around.compile(side, around, (match) => {
       const { code, known } = match.scope;
       const choice = new Choice(code, policy);
-      others.each(match.scope, choice.order, (row, joined, stop) => {
+      others.each(match.scope, { order: choice.order }, (row, joined, stop) => {
         const own: Interval = { start: match.start.time, end: 'S.now', why: arrayOf(known.reasons) };
         const other: Interval = { start: `${row}.start`, end: `${row}.end`, why: `${row}.why` };
         const [p, q] = index === 0 ? [own, other] : [other, own];

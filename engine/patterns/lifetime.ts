@@ -6,7 +6,7 @@ import type { Moment } from '../codegen/scope.ts';
 import { keptRows } from '../snapshot/stores.ts';
 import { Table } from '../stores/table.ts';
 import { listen } from './leaf.ts';
-import { absenceOf } from './sequence.ts';
+import { absenceOf } from './absence.ts';
 import { type Anchor, isBefore, type OnMatch, startOf, type Surroundings } from './surroundings.ts';
 
 /** The open lifetimes of a context. One that opens or closes in this round counts as open. */

@@ -9,7 +9,7 @@ import { evaluate } from '../goals/arithmetic.ts';
 import { faultless } from '../goals/control.ts';
 import { requireHistory } from '../goals/window.ts';
 import { RetainedHistory } from '../stores/history.ts';
-import { absenceOf } from './sequence.ts';
+import { absenceOf } from './absence.ts';
 import { boundIn, isBefore, type OnMatch, startOf, type Surroundings } from './surroundings.ts';
 import type { Where } from './policy.ts';
 

@@ -119,8 +119,8 @@ export class Partners {
   }
 
   /** Visits the partners that unify with what a scope knows, with their variables bound and their reasons first. */
-  each(scope: Scope, order: ScanOptions['order'], visit: (row: string, joined: Scope, stop: Exit) => void): void {
-    this.table.scan(scope.code, this.keyOf(scope), { order }, (row, values, stop) =>
+  each(scope: Scope, options: ScanOptions, visit: (row: string, joined: Scope, stop: Exit) => void): void {
+    this.table.scan(scope.code, this.keyOf(scope), options, (row, values, stop) =>
       visit(row, this.restore(scope, row, values), stop),
     );
   }

@@ -21,7 +21,7 @@ export function times(pattern: PatternOf<'times'>, around: Surroundings, next: O
         const ordinal = code.const('ordinal', `${first} === null ? 0 : ${last}.ordinal + 1`);
         const count = code.let('count', '0');
         code.if(`${first} !== null && ${ordinal} - ${first}.ordinal >= ${needed}`, () =>
-          unused.each(scope, undefined, () => code.line(`${count}++;`)),
+          unused.each(scope, {}, () => code.line(`${count}++;`)),
         );
         code.block(`if (${count} < ${needed})`, () => unused.store(match, { ordinal }));
         code.block('else', () => {
@@ -30,7 +30,7 @@ export function times(pattern: PatternOf<'times'>, around: Surroundings, next: O
             position: code.let('position', position),
           })) as [Moment, Moment];
           const members = plan.features.traced ? code.const('members', '[]') : 'undefined';
-          unused.each(scope, undefined, (row) => {
+          unused.each(scope, {}, (row) => {
             for (const [least, own] of [
               [start, startOf(row)],
               [follows, unused.followsOf(row)],

@@ -17,6 +17,10 @@ export const MODES = { plain: 0, abortsOnFault: 1, nullIsFault: 2 } as const;
 /** Undoes the running reaction at once. */
 export class Abort extends Fault {}
 
+/** A RangeError is the end of JavaScript's stack, which trials of two orders inside one another can reach. */
+export const isRunaway = (error: unknown): error is LimitExceeded | RangeError =>
+  error instanceof LimitExceeded || error instanceof RangeError;
+
 export interface Trouble {
   readonly place: Place;
   /** Undefined for a missing value. */

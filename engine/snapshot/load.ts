@@ -1,5 +1,5 @@
 import type { Network } from '../network.ts';
-import type { Cancellation } from '../patterns/sequence.ts';
+import type { Cancellation } from '../patterns/absence.ts';
 import type { Plan } from '../plan.ts';
 import type { Reason } from '../runtime/reason.ts';
 import { small, type State } from '../runtime/state.ts';

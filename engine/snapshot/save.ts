@@ -1,4 +1,4 @@
-import type { Cancellation } from '../patterns/sequence.ts';
+import type { Cancellation } from '../patterns/absence.ts';
 import type { Plan } from '../plan.ts';
 import type { Reasons } from '../runtime/reason.ts';
 import type { State } from '../runtime/state.ts';

@@ -133,14 +133,18 @@ export class Table {
       const wanted = columns
         .filter((column) => !exact.includes(column))
         .map((column) => [column, code.const('want', jsOf(code, known[column]!))] as const);
+      const fits = (row: string): string | boolean =>
+        allOf(wanted.map(([column, value]) => equalValues(code, value, `${row}.v${column}`)));
+      // Rows of other keys may share the list, and say nothing of where to start.
+      const startingAt =
+        options.startingAt && ((row: string): string => `!(${fits(row)}) || ${options.startingAt!(row)}`);
       const each = (row: string): void => {
-        const fits = allOf(wanted.map(([column, value]) => equalValues(code, value, `${row}.v${column}`)));
-        this.#unlessExpired(code, row, () => code.if(fits, () => visit(row, valuesOf(row), stop)));
+        this.#unlessExpired(code, row, () => code.if(fits(row), () => visit(row, valuesOf(row), stop)));
       };
       if (index === undefined)
         return this.#eachOf(code, this.allRows(code), options.rarely === true || options.order === 'standard', each);
       const cell = this.#cell(code, index, known, false);
-      code.if(`${cell} !== undefined`, () => this.#walk(code, index, cell, options, each));
+      code.if(`${cell} !== undefined`, () => this.#walk(code, index, cell, { ...options, startingAt }, each));
     });
   }
 
@@ -236,6 +240,7 @@ export class Table {
     const older = `${row} === ${first} ? null : ${row}.previous${id}`;
     if (order === 'newest first') {
       return code.block(`for (let ${row} = ${last}, ${following}; ${row} !== null; ${row} = ${following})`, () => {
+        if (startingAt) code.line(`if (!(${startingAt(row)})) break;`);
         code.line(`${following} = ${older};`);
         each(row);
       });

@@ -110,6 +110,19 @@ test('a branch that can only fail binds nothing, and needs to bind nothing', () 
   ).toEqual(['c(1, 2) 0']);
 });
 
+test('a clause of 100 goals runs, and one of 20,000 is refused by its place', () => {
+  const rules = (length) =>
+    `:- input n(v).\nevent e :- n(V), ${Array.from({ length }, (_, i) => `V > ${-i}`).join(', ')}.`;
+  expect(results(rules(100), '0 n 1')).toEqual(['e 0']);
+  expect(() => start(rules(20_000))).toThrow(/too long to compile[^]*rules.situ:2/);
+});
+
+test('a value that is too deep for a record is an error, and the run goes on', () => {
+  const rules =
+    ':- input n(v).\nwrap(0, x) :- !.\nwrap(N, f(T)) :- M is N - 1, wrap(M, T).\nevent e(T) :- n(N), wrap(N, T).';
+  expect(results(rules, '0 n 2000; 1 n 1')).toEqual(['error', 'e(f(x)) 1']);
+});
+
 test('many choices in a row do not multiply the code', () => {
   const choices = Array.from({ length: 14 }, (_, i) => `(X${i} > ${i} -> X${i + 1} is X${i} + 1 ; X${i + 1} = X${i})`);
   expect(results(`:- input n(v).\nevent e(X14) :- n(X0), ${choices.join(', ')}.`, '0 n 1; 1 n 0')).toEqual([
