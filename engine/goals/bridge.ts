@@ -140,7 +140,8 @@ export class Bridge {
       foreign: (name, args) => this.#foreign(state, name, args),
       missing: () => missing(state, site),
       mark: () => state.trail.size,
-      undo: (mark) => state.trail.undo(mark),
+      // Outside steps, what the caller does with one solution must outlast the search for the next.
+      undo: (mark) => (this.#setting.stepping ? state.trail.undo(mark) : undefined),
     };
     let search: Iterator<Term> | undefined;
     for (let left = Infinity; ;) {

@@ -123,6 +123,15 @@ test('a value that is too deep for a record is an error, and the run goes on', (
   expect(results(rules, '0 n 2000; 1 n 1')).toEqual(['error', 'e(f(x)) 1']);
 });
 
+test.each([
+  ['with a horizon', ':- input ping(n).', { horizon: 10 }],
+  ['in a request', ':- request ping(n).', {}],
+  ['in a cascade', ':- input go(n).\n:- output pong/1.\nreaction r :- on go(N) do emit(ping(N)).', {}],
+])('every solution of a helper stands while changes are being trailed, %s', (_, declarations, options) => {
+  const run = start(`${declarations}\nevent pong(I) :- ping(N), between(1, N, I).`, options);
+  expect(run.push(`0 ${declarations.includes('go') ? 'go' : 'ping'} 2`)).toEqual(['pong(1) 0', 'pong(2) 0']);
+});
+
 test('many choices in a row do not multiply the code', () => {
   const choices = Array.from({ length: 14 }, (_, i) => `(X${i} > ${i} -> X${i + 1} is X${i} + 1 ; X${i + 1} = X${i})`);
   expect(results(`:- input n(v).\nevent e(X14) :- n(X0), ${choices.join(', ')}.`, '0 n 1; 1 n 0')).toEqual([
