@@ -52,6 +52,16 @@ function answerTo(text: string, desk: Desk): Answer | 'quit' {
   return run ? run(argument, desk) : 'quit';
 }
 
+/** Not even a fault of Situlog's own may cost the user the session. */
+function tell(error: unknown, { session, stderr }: Desk): void {
+  try {
+    reportFailure(error, stderr);
+  } catch {
+    session.distrust();
+    say(stderr, 'error', `Situlog itself failed, which is a bug: ${String(error)}`);
+  }
+}
+
 /** Says whether the session goes on. */
 async function respond(text: string, desk: Desk): Promise<boolean> {
   try {
@@ -63,7 +73,7 @@ async function respond(text: string, desk: Desk): Promise<boolean> {
     if (error instanceof Interruption) {
       desk.session.distrust();
       say(desk.stderr, 'note', 'interrupted; the session is as it was before');
-    } else reportFailure(error, desk.stderr);
+    } else tell(error, desk);
   }
   return true;
 }
@@ -85,10 +95,11 @@ export async function converse(desk: Desk): Promise<void> {
       text = '';
       continue;
     }
-    if (line === undefined) return void (await finish());
+    if (line === undefined) break;
     // A command ends a goal that lacks its full stop, as the end of input does.
     if (COMMANDS.has(COMMAND.exec(line)?.[1] ?? '') && !(await finish())) return;
     text += `${line}\n`;
     if (!needsMore(text) && !(await finish())) return;
   }
+  await finish();
 }

@@ -59,7 +59,7 @@ export function advance(text: string, desk: Desk): string[] {
   const target = /^to\s+(.*?)\.?$/s.exec(text)?.[1];
   const through = target === undefined ? (session.now ?? 0) + durationFlag(':advance', text) : timeOf(target, desk);
   if (through === undefined) return ['no deadline is open'];
-  if (!isTime(through)) throw new InputError(`${through} is beyond the range of times`);
+  if (!isTime(through)) throw new InputError(`${text} is beyond the range of times`);
   requireNotPast('the time is', through, desk);
   // An empty session starts at 0, so that the ticks on the way fire.
   const rows = session.now === undefined && target === undefined ? [{ time: 0 }] : [];

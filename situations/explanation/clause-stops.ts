@@ -1,19 +1,36 @@
 // Why a whole pattern, with its policies, has no match, and why a span is not open.
-import type { Goal, GoalOf, Pattern } from '../../kb/program.ts';
+import type { Goal, GoalOf, Pattern, PatternOf } from '../../kb/program.ts';
 import { patternsIn } from '../../kb/walk.ts';
+import { LimitExceeded } from '../../logic/fault.ts';
 import type { Reason } from '../../engine/runtime/reason.ts';
 import { allOf, type Bindings, NO_BINDINGS, withoutPolicies } from './bindings.ts';
-import type { Match } from './history.ts';
-import { beyond, dateIn, eventsOf, type Inquiry, nameOfLast, type Stop } from './inquiry.ts';
+import { type Match, MOST_SOLUTIONS } from './history.ts';
+import { beyond, dateIn, type Inquiry, nameOfLast, type Stop } from './inquiry.ts';
+import { eventsOf } from './labels.ts';
 import { stopOf } from './pattern-stops.ts';
 import { lengthOf, Setting } from './setting.ts';
 import { membersOf, signatureOf } from './tree.ts';
 import { durationText, termText } from './wording.ts';
 
+const choosingJoinIn = (pattern: Pattern): PatternOf<'seq' | 'and'> | undefined =>
+  patternsIn(pattern).find((node): node is PatternOf<'seq' | 'and'> => 'policy' in node && node.policy !== 'all');
+
+/** Without its policies, unless they are what keeps its matches few enough to look through. */
+function freest(pattern: Pattern, setting: Setting): Pattern {
+  if (choosingJoinIn(pattern) === undefined) return pattern;
+  const free = withoutPolicies(pattern);
+  try {
+    return setting.matches(free).length < MOST_SOLUTIONS ? free : pattern;
+  } catch (error) {
+    if (error instanceof LimitExceeded) return pattern;
+    throw error;
+  }
+}
+
 /** For a pattern and the goals after it, which have no match with these values. */
 export function clauseStop(inquiry: Inquiry, pattern: Pattern, goal: Goal, given: Bindings): Stop {
-  const whole: Pattern = { kind: 'where', pattern: withoutPolicies(pattern), goal, place: goal.place };
   const setting = new Setting(inquiry, given);
+  const whole: Pattern = { kind: 'where', pattern: freest(pattern, setting), goal, place: goal.place };
   const possible = setting.matches(whole).at(-1);
   return possible ? usedUp(inquiry, pattern, possible) : stopOf(whole, setting);
 }
@@ -26,8 +43,8 @@ function usedUp(inquiry: Inquiry, pattern: Pattern, possible: Match): Stop {
   const rivals = inquiry.history
     .matches(probe, NO_BINDINGS)
     .filter((match) => match.move <= possible.move && sharedWith(match).length > 0);
-  const join = patternsIn(pattern).find((node) => 'policy' in node && node.policy !== 'all');
-  const policy = join && 'policy' in join ? `policy(${join.policy})` : 'the rule';
+  const join = choosingJoinIn(pattern);
+  const policy = join ? `policy(${join.policy})` : 'the rule';
   const stop = { reason: 'used-up', at: (join ?? pattern).place, reached: possible.members } as const;
   const rival = rivals[0];
   if (rival === undefined)

@@ -36,8 +36,10 @@ export interface Match extends Solution {
   readonly move: number;
 }
 
-/** A search ends with this many solutions, or partial matches. A relaxed clause can have far more than the real one. */
-const MOST = { solutions: 100_000, partials: 2_000_000 };
+// A relaxed clause can match far more often than the real one, so a search ends with this many solutions, or once its
+// trail has outgrown the real run's by this much.
+export const MOST_SOLUTIONS = 100_000;
+const MOST_EXTRA_TRAIL = 2_000_000;
 
 const zipped = (variables: readonly Var[], values: readonly Term[], given: Bindings): Bindings =>
   new Map([...given, ...variables.map((variable, index) => [variable, values[index]!] as const)]);
@@ -84,11 +86,14 @@ export class History {
   /** Whether the run has gone on since. */
   readonly isEarlier: boolean;
   readonly #past: Past;
+  /** How long the trail of a replay may grow. */
+  readonly #allowance: number;
   #knownMoves: readonly Move[] | undefined;
   #knownRecords: readonly OutputRecord[] | undefined;
 
   /** It holds only until the run's next move. */
-  constructor(past: Past, isEarlier = false) {
+  constructor(past: Past, whole?: History, isEarlier = false) {
+    this.#allowance = whole ? whole.#allowance : 2 * past.reasoner.state.trail.size + MOST_EXTRA_TRAIL;
     this.isEarlier = isEarlier;
     this.program = past.reasoner.compiled.plan.program;
     this.#past = past;
@@ -124,12 +129,12 @@ export class History {
     const last = all[move]!;
     const isIncluded = side === 'after' && last.time === time;
     const moves: Move[] = [...all.slice(0, move), isIncluded ? last : { kind: 'reach', time }];
-    return new History(pastOf(new Reasoner(this.#past.reasoner.compiled), moves), true);
+    return new History(pastOf(new Reasoner(this.#past.reasoner.compiled), moves), this, true);
   }
 
   /** The same run, with the events kept that the windows of a goal need. */
   keeping(goal: string): History {
-    return new History(pastOf(reasonerFor(this.program, [goal]), this.#moves));
+    return new History(pastOf(reasonerFor(this.program, [goal]), this.#moves), this);
   }
 
   /** The records that one move would have given, had the run been under other rules. */
@@ -152,7 +157,7 @@ export class History {
         state,
         (values, why) =>
           solutions.push({ values: zipped(query.shown, values, NO_BINDINGS), members: flatten(why) }) ===
-          MOST.solutions,
+          MOST_SOLUTIONS,
       );
     } finally {
       // The faults of a question are no part of the run.
@@ -189,11 +194,12 @@ export class History {
       const values = zipped(shown, head.args.slice(1), given);
       found.push({ values, members: [...match!.members, ...more], start: match!.start!, time: record.time, move });
     };
-    const hasRoom = (): boolean => reasoner.state.stamp < MOST.partials + this.#past.reasoner.state.stamp;
-    replay(reasoner, this.#moves, onRecord, () => found.length < MOST.solutions && hasRoom());
+    // The trail is on only as a measure of the work done.
+    const { trail } = reasoner.state;
+    reasoner.checkpoint();
+    const hasRoom = (): boolean => (trail.forget(trail.size), trail.size < this.#allowance);
+    replay(reasoner, this.#moves, onRecord, () => found.length < MOST_SOLUTIONS && hasRoom());
     if (found.length > 0 || hasRoom()) return found;
-    throw new LimitExceeded(
-      `the search met over ${MOST.partials.toLocaleString('en')} partial matches; ask with more arguments filled in`,
-    );
+    throw new LimitExceeded('the search met too many partial matches; ask with more of the arguments filled in');
   }
 }

@@ -5,6 +5,7 @@ import type { Term, Var } from '../../logic/term.ts';
 import type { Reason } from '../../engine/runtime/reason.ts';
 import type { Explanation, Miss, MissReason } from './answers.ts';
 import type { History, Solution } from './history.ts';
+import { eventsOf } from './labels.ts';
 import { signatureOf } from './tree.ts';
 import { dateText, termText } from './wording.ts';
 
@@ -30,12 +31,6 @@ export const dateIn = ({ history }: Pick<Inquiry, 'history'>, time: number): str
   dateText(time, history.program.zone);
 
 export const neverCameIn = ({ isEarlier }: History): string => (isEarlier ? 'had not come by then' : 'never came');
-
-/** The members of a match that occurred, as opposed to those that its goals read. */
-export const eventsOf = (members: readonly Reason[]): Reason[] =>
-  members.filter(
-    ({ kind, start }) => start !== undefined && !['absence', 'fluent', 'condition', 'fact'].includes(kind),
-  );
 
 /** The event that completed a match. */
 export const lastEventOf = ({ members }: Solution): Reason | undefined =>

@@ -11,7 +11,8 @@ import { allOf, applied, type Bindings, equationsOf, fit, NO_BINDINGS } from './
 import { clauseStop } from './clause-stops.ts';
 import { failingGoal } from './goal-stops.ts';
 import type { History, Match } from './history.ts';
-import { dateIn, eventsOf, type Inquiry, type Stop } from './inquiry.ts';
+import { dateIn, type Inquiry, type Stop } from './inquiry.ts';
+import { eventsOf } from './labels.ts';
 import { membersOf, signatureOf, treeOfRecord } from './tree.ts';
 
 /** The terms of a step, if it is of the kind that is looked for. */

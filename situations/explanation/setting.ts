@@ -1,7 +1,7 @@
 // A part of a pattern in its setting: the bounds, contexts and partners around it.
 //
-// Patterns here have no policy but `all`, so that giving a variable its value loses no match of that value. Only a join
-// that has been relaxed takes the `recent` partner: that is the nearest miss, and keeps the search linear.
+// A part is joined to its partners under the policy `all`. Only a join that has been relaxed takes the `recent` partner:
+// that is the nearest miss, and keeps the search linear.
 import { boundByMatch, isGround } from '../../kb/modes.ts';
 import type { Pattern, PatternOf, Policy } from '../../kb/program.ts';
 import { evaluate } from '../../logic/arithmetic.ts';

@@ -64,7 +64,11 @@ export class WhyNot {
     const last = found.at(-1);
     if (last !== undefined && last.kind !== 'refused') {
       const how = subject.kind === 'goal' ? 'does hold' : `did happen, at ${dateIn({ history }, last.time!)}`;
-      return alone({ reason: 'happened', detail: `${termText(term)} ${how}`, evidence: [last] });
+      return alone({
+        reason: 'happened',
+        detail: `${subject.kind === 'goal' ? termText(term) : last.text} ${how}`,
+        evidence: [last],
+      });
     }
     switch (subject.kind) {
       case 'occurrence': {

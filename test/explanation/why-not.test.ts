@@ -181,6 +181,14 @@ describe('why not', () => {
     expect(after(SERVERS, 'crash(s1) at 1min').whyNot('spare(s8)')).toMatchSnapshot();
   });
 
+  test('answers for a rule whose policy is all that keeps its matches from growing with the square of the inputs', () => {
+    const { engine } = after(`${INPUTS}event e(I, J) with policy(chronicle) :- order(I) seq ship(J) seq close.`, '');
+    for (let id = 0; id < 10_000; id++) for (const type of ['order', 'ship']) engine.push({ type, time: id, id });
+    expect(engine.whyNot('e(_, _)')).toMatchObject([
+      { detail: 'close never came', reached: [{ text: 'order(9999)' }, { text: 'ship(9999)' }] },
+    ]);
+  });
+
   test('follows $caused_by in its replay, and leaves the real causes as they were', () => {
     const run = after(`${INPUTS}event e(A) :- order(_) causes pay(_, A), A > 9.`, '');
     run.engine.push({ type: 'order', time: 0, id: 'o1', $id: 'one' });

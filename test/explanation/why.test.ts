@@ -65,6 +65,11 @@ describe('why', () => {
 });
 
 describe('ids', () => {
+  test('what rests on a fact has the trigger of its assertion as a member', () => {
+    const live = after(SERVERS, 'crash(s1) at 5').records.find((record) => 'type' in record && record.type === 'live');
+    expect(live).toMatchObject({ members: ['crash(s1)@5'] });
+  });
+
   test("a record's members are the ids of the inputs and records that it came from", () => {
     const { engine, records } = after(ORDERS.split('\n').slice(0, 3).join('\n'), '');
     engine.push({ type: 'order', time: 0, id: 'o1', $id: 'first' });
