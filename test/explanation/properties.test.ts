@@ -67,7 +67,7 @@ test('trying an input, and undoing inputs and moves of the clock, leave no trace
     });
     expect(actual).toBe(expected);
   });
-  fc.assert(property, { ...RUNS, numRuns: 45 });
+  fc.assert(property, { ...RUNS, numRuns: 60 });
   expect(tried).toBeGreaterThan(1000);
 });
 
