@@ -124,7 +124,7 @@ const schema = z
         streams: count.default(1000),
         subscriptions: count.default(1000),
         queryTime: wait.default(5000),
-        inputTime: wait.default(30_000),
+        inputTime: duration(1000, LONGEST_WAIT).default(30_000),
         rulesTime: wait.default(60_000),
       })
       .prefault({}),

@@ -76,7 +76,7 @@ export class Inlet<Cursor = never> {
   async #store(messages: readonly Message<Cursor>[], detected: number): Promise<void> {
     const ledger = this.#ledger;
     const store = (work: () => void): Promise<void> =>
-      ledger.write(() => {
+      ledger.input(() => {
         work();
         const cursor = messages.findLast((message) => message.cursor !== undefined)?.cursor;
         if (cursor !== undefined) ledger.set(`cursor ${this.name}`, cursor);

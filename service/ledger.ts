@@ -8,7 +8,7 @@
 // - Moves of the clock that give no record wait in memory, and are logged ahead of the next entry.
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+
 import type { FastifyBaseLogger as Log } from 'fastify';
 import type { Engine, EngineOptions } from '../api/engine.ts';
 import type { OutputRecord } from '../engine/records.ts';
@@ -16,6 +16,7 @@ import type { CanonicalEvent } from '../io/event.ts';
 import type { Program } from '../kb/program.ts';
 import { stringifyJson } from '../logic/json.ts';
 import type { Config } from './config.ts';
+import { GroupCommit } from './group-commit.ts';
 import { messageOf, Problem } from './problem.ts';
 import { engineOf, entriesAfter, optionsOf, replay, type Setup, setupOf } from './replay.ts';
 import { programOf } from './rules.ts';
@@ -23,20 +24,12 @@ import { Change, type Entry, type Head, type Letter, type Store } from './store/
 import { tickRateOf } from './ticks.ts';
 import { Overrun, withinTime } from './time-limit.ts';
 
-const GROUP_MS = 20;
 const REST_AFTER_FAILURE_MS = 1000;
 const RECORDS_IN_A_RUN = 500;
 const MOST_QUIET_MOVES = 3000;
 const MOST_RECORD_BYTES = 2 ** 28;
 /** Rules that are slow for each event must not make a restart slow. */
 const WORK_BETWEEN_SNAPSHOTS_MS = 2000;
-
-interface Task {
-  readonly work: () => unknown;
-  readonly writes: boolean;
-  readonly resolve: (result: never) => void;
-  readonly reject: (error: unknown) => void;
-}
 
 export type Draft = Pick<Entry, 'kind' | 'body'> & Partial<Pick<Entry, 'written' | 'source' | 'detected'>>;
 
@@ -60,8 +53,7 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
   #epoch = 0;
   #tickRate = 0;
   #values = new Map<string, unknown>();
-  #tasks: Task[] = [];
-  #draining: Promise<void> | undefined;
+  readonly #tasks: GroupCommit;
   #records: OutputRecord[] | undefined;
   #quietMoves: number[] = [];
   #isSpoilt = false;
@@ -73,6 +65,11 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
     this.store = store;
     this.config = config;
     this.log = log;
+    this.#tasks = new GroupCommit(config.limits.inputTime, {
+      isSpoilt: () => this.#isSpoilt,
+      recover: () => this.#recover(),
+      commit: () => this.#commit(),
+    });
   }
 
   /** A new store starts with `setup`. Throws CompileError if that is invalid. */
@@ -96,16 +93,21 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
   }
 
   write<Result>(work: () => Result): Promise<Result> {
-    return this.#submit(work, true);
+    return this.#tasks.submit(() => this.#ifWritable(work), false);
+  }
+
+  /** A write that admits events. Those that wait together share one time limit, as setting one up is costly. */
+  input<Result>(work: () => Result): Promise<Result> {
+    return this.#tasks.submit(() => this.#ifWritable(work), true);
   }
 
   /** Is served even while the store cannot be written. */
   read<Result>(work: () => Result): Promise<Result> {
-    return this.#submit(work, false);
+    return this.#tasks.submit(work, false);
   }
 
-  async idle(): Promise<void> {
-    await this.#draining;
+  idle(): Promise<void> {
+    return this.#tasks.idle();
   }
 
   get<Value>(key: string): Value | undefined {
@@ -129,7 +131,8 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
   call(limit: number, work: () => void): OutputRecord[] {
     const records = (this.#records = []);
     try {
-      withinTime(limit, work);
+      if (this.#tasks.isTimed) work();
+      else withinTime(limit, work);
     } catch (error) {
       this.#isSpoilt ||= error instanceof Overrun;
       throw error;
@@ -239,8 +242,14 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
     if (moves.length > 0) this.append({ kind: 'clock', body: JSON.stringify(moves) }, []);
   }
 
+  #ifWritable<Result>(work: () => Result): Result {
+    if (this.failure && performance.now() < this.failure.until) throw this.failure.problem;
+    return work();
+  }
+
   #recover(): void {
     const { store } = this;
+    this.#records = undefined;
     const snapshot = store.snapshotAt(store.snapshotMarks().at(-1)!.position);
     this.setup = setupOf(snapshot);
     this.program = programOf(this.setup.rules);
@@ -266,45 +275,6 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
     this.#quietMoves = [];
     this.#isSpoilt = false;
     this.change = new Change();
-  }
-
-  #submit<Result>(work: () => Result, writes: boolean): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      this.#tasks.push({ work, writes, resolve, reject });
-      this.#draining ??= this.#drain();
-    });
-  }
-
-  /** If the store cannot even be read, this rejects and the process ends: it has no state left to serve. */
-  async #drain(): Promise<void> {
-    while (this.#tasks.length > 0) {
-      await nextTurn();
-      await this.#runGroup();
-    }
-    this.#draining = undefined;
-  }
-
-  async #runGroup(): Promise<void> {
-    const ends = performance.now() + GROUP_MS;
-    const ran: { task: Task; answer: () => void }[] = [];
-    while (this.#tasks.length > 0 && performance.now() < ends) {
-      const task = this.#tasks.shift()!;
-      try {
-        if (task.writes && this.failure && performance.now() < this.failure.until) throw this.failure.problem;
-        const result = task.work();
-        ran.push({ task, answer: () => task.resolve(result as never) });
-      } catch (error) {
-        if (this.#isSpoilt) {
-          task.reject(error);
-          this.#tasks.unshift(...ran.map((one) => one.task));
-          return this.#recover();
-        }
-        ran.push({ task, answer: () => task.reject(error) });
-      }
-    }
-    if (await this.#commit()) for (const { answer } of ran) answer();
-    // Run again, those that write are refused, and those that read see what is stored.
-    else this.#tasks.unshift(...ran.map((one) => one.task));
   }
 
   async #commit(): Promise<boolean> {

@@ -110,7 +110,7 @@ export class Service {
       read().reduce((latest, { event }) => Math.max(latest, event.time ?? latest), -Infinity),
     );
     if (this.signal.aborted) throw new Problem(503, 'the service is stopping');
-    return ledger.write(() => {
+    return ledger.input(() => {
       const rows = read();
       return { accepted: rows.length, ...admit(ledger, rows, { source: 'http', detected }) };
     });

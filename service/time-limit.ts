@@ -11,7 +11,7 @@ export class Overrun extends Problem {
 const context = createContext({ work: undefined });
 const script = new Script('work()');
 
-/** Only `vm` can interrupt synchronous code. `work` must call no native addon, such as the store. */
+/** Only `vm` can interrupt synchronous code. It must not cut off a call of a native addon, such as the store. */
 export function withinTime<Result>(limit: number, work: () => Result): Result {
   context.work = work;
   try {

@@ -234,3 +234,15 @@ test('the configuration is validated, and may take secrets from the environment'
   expect(() => read({ grace: 'soon' })).toThrow('grace: expected a duration');
   expect(() => read({ routes: { a: { filter: 'x(A)', to: 'http://localhost/{B}' } } })).toThrow('routes.a: {B}');
 });
+
+test('input that takes too long is undone alone', async () => {
+  const slow = ':- input crunch(n). event never_seen :- crunch(N), between(1, N, X), X < 0.';
+  const service = await start(ECHO + slow, { limits: { inputTime: '1s' } });
+  const crunches = Array.from({ length: 10_000 }, () => ({ type: 'crunch', time: T + 1, n: 1_000_000 }));
+  await service.post(ping(0));
+  const answers = await Promise.all([service.post(ping(1)), service.post(crunches)]);
+  expect(answers.map(({ status }) => status)).toEqual([200, 422]);
+  await service.post(ping(2));
+  expect(await service.terms()).toEqual(['pong(0)', 'pong(1)', 'pong(2)']);
+  expect(await service.events()).toHaveLength(3);
+});
