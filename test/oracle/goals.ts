@@ -9,8 +9,9 @@ import { type Bindings, bindingsKey, detached, distinct, groupBy, isGround, merg
 import { only, resolve, resolveAll, type Tuple, tupleKey, unify } from './bindings.ts';
 import { calendarFields, weeklyHolds } from './calendar.ts';
 import { type Facts, type Interval, isBefore, type Occurrence, type Round } from './history.ts';
+import { boundByGoal, inputsOf } from './modes.ts';
 import { type Run, Undetermined } from './run.ts';
-import { isFluent, variablesIn } from './syntax.ts';
+import { isFluent } from './syntax.ts';
 
 /** What a goal can see, and how it treats trouble. */
 export interface View {
@@ -119,17 +120,13 @@ function* disjunction(goals: readonly Goal[], bindings: Bindings, view: View): G
   for (const goal of goals) yield* solve(goal, bindings, view);
 }
 
-function inputsOf(goal: Goal): Var[] {
-  if (goal.kind === 'is') return variablesOf([goal.expression]);
-  const isTest = goal.kind === 'builtin' ? goal.name in ORDER_TESTS : goal.kind === 'compare' || goal.kind === 'not';
-  return isTest ? variablesIn(goal) : [];
-}
-
 function* conjunction(goals: readonly Goal[], bindings: Bindings, view: View): Generator<Bindings> {
-  const binds = (goal: Goal, variable: Var) =>
-    variablesIn(goal).includes(variable) && !inputsOf(goal).includes(variable);
+  const { program } = view.run;
+  const binds = (goal: Goal, variable: Var) => boundByGoal(goal, program).includes(variable);
   const waits = (goal: Goal) =>
-    inputsOf(goal).some((variable) => !isGround(variable, bindings) && goals.some((other) => binds(other, variable)));
+    inputsOf(goal, program).some(
+      (variable) => !isGround(variable, bindings) && goals.some((other) => binds(other, variable)),
+    );
   const next = goals.find((goal) => !waits(goal)) ?? goals[0];
   if (next === undefined) return yield bindings;
   if (next !== goals[0]) view.run.occurred.add('a goal that waits');

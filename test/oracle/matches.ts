@@ -52,6 +52,8 @@ export interface Scope {
   readonly path: string;
   /** Collects the deadlines that have yet to fire. */
   readonly pending?: Deadline[];
+  /** Is told where a duration met `null`. */
+  readonly onMissing?: (at: Point) => void;
 }
 
 export function scopeOf(run: Run, { line, index }: Round, owner: Owner): Scope {
@@ -127,10 +129,7 @@ export function choose(policy: Policy, candidates: readonly Fit[], used: Set<Mat
   if (fits.length > 1) run.occurred.add(`policy ${policy}`);
   const taken = policy === 'recent' ? fits.slice(-1) : policy === 'chronicle' ? fits.slice(0, 1) : fits;
   if (usesUp(policy)) for (const { partner } of taken) used.add(partner);
-  if (policy !== 'cumulative') return taken.flatMap(({ matches }) => matches);
-  const [oldest, ...rest] = taken;
-  const gathered = rest.flatMap(({ partner }) => partner.members);
-  return (oldest?.matches ?? []).map((match) => ({ ...match, members: [...match.members, ...gathered] }));
+  return (policy === 'cumulative' ? taken.slice(0, 1) : taken).flatMap(({ matches }) => matches);
 }
 
 export const usesUp = (policy: Policy): boolean => policy !== 'all' && policy !== 'recent';

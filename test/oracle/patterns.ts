@@ -1,18 +1,33 @@
 // Section 4: all the matches that a pattern has had, worked out afresh from the whole history.
 import type { Goal, Key, Pattern, PatternOf } from '../../kb/program.ts';
+import type { Term } from '../../logic/term.ts';
 import { durationOf } from './arithmetic.ts';
-import { type Bindings, distinct, groupBy, merge, only, resolveAll, type Tuple, tupleKey, unify } from './bindings.ts';
+import {
+  type Bindings,
+  distinct,
+  groupBy,
+  isGround,
+  merge,
+  only,
+  resolveAll,
+  type Tuple,
+  tupleKey,
+  unify,
+} from './bindings.ts';
 import { fit } from './goals.ts';
 import { edgeSource, isBefore, justBefore, type Point, tickSource } from './history.ts';
 import { arrivals, choose, isWithin, type Match, matchKey, oldestFirst, related, satisfying } from './matches.ts';
 import { type Scope, spanning, together, usesUp } from './matches.ts';
-import { nodesOf, readBy, variablesIn } from './syntax.ts';
+import { hasTimes, readBy, variablesIn } from './syntax.ts';
 
 /** `guards` are the goals of each `where` that stands directly on the pattern. */
 export function matchesOf(pattern: Pattern, scope: Scope, guards: readonly Goal[] = []): Match[] {
   const guarded = (matches: Match[]) => matches.flatMap((match) => satisfying(guards, match, scope));
   const noted = (matches: Match[]) =>
-    scope.run.note(`pattern ${pattern.kind === 'relation' ? pattern.relation : pattern.kind}`, matches);
+    scope.run.note(
+      `pattern ${pattern.kind === 'relation' ? pattern.relation : pattern.kind}`,
+      readLimits(matches, scope),
+    );
   if (pattern.kind === 'where') return noted(matchesOf(pattern.pattern, scope, [pattern.goal, ...guards]));
   if (pattern.kind === 'seq') return noted(sequence(pattern, scope, guards));
   if (pattern.kind === 'and') return noted(conjunction(pattern, scope, guards));
@@ -69,10 +84,10 @@ function withoutPolicy(pattern: Exclude<Pattern, PatternOf<'where' | 'seq' | 'an
       return limited(deadlines(pattern, scope));
     case 'lookback': {
       const ends = endsOf([pattern.absent], scope);
-      return matchesOf(pattern.right, scope).filter(({ bindings, entry }) => {
-        const duration = durationOf(pattern.duration, bindings);
+      return matchesOf(pattern.right, scope).filter(({ bindings, entry, end }) => {
+        const duration = lengthAt(end, pattern.duration, bindings, scope);
         if (duration === undefined) return false;
-        return !ends(bindings).some((end) => isBefore(end, entry) && end.time >= entry.time - duration);
+        return !ends(bindings).some((absent) => isBefore(absent, entry) && absent.time >= entry.time - duration);
       });
     }
     case 'throughout': {
@@ -102,15 +117,31 @@ function occurrences(source: string, args: Tuple, scope: Scope): Match[] {
     });
 }
 
+function lengthAt(end: Point, duration: Term, bindings: Bindings, { onMissing }: Scope): number | undefined {
+  const length = durationOf(duration, bindings);
+  if (length === undefined) onMissing?.(end);
+  return length;
+}
+
+/** A limit is read as soon as a match binds its variables. */
+function readLimits(matches: Match[], scope: Scope): Match[] {
+  if (scope.onMissing)
+    for (const { end, bindings } of matches)
+      for (const limit of scope.limits) if (isGround(limit, bindings)) lengthAt(end, limit, bindings, scope);
+  return matches;
+}
+
 /** The matches that can be part of a larger one. */
 function partsOf(pattern: Pattern, scope: Scope): Match[] {
-  return oldestFirst(matchesOf(pattern, scope).filter(({ entry }) => !scope.after || isBefore(scope.after, entry)));
+  return oldestFirst(
+    matchesOf(pattern, scope).filter(
+      ({ entry, end }) => !scope.after || isBefore(scope.after, scope.byEnd ? end : entry),
+    ),
+  );
 }
 
 /** What has to end before the rest does is not looked for at the last position, so rules can recurse through it. */
 const earlier = (scope: Scope): Scope => ({ ...scope, upTo: Math.max(scope.upTo - 1, -1) });
-
-const hasTimes = (pattern: Pattern) => nodesOf(pattern).some(({ kind }) => kind === 'times');
 
 /**
  * Where the N of a `no`, or the Q of an `until`, has ended in a way that agrees with some bindings. A `times` in it
@@ -221,7 +252,7 @@ function counted({ count, pattern, keys }: PatternOf<'times'>, scope: Scope): Ma
 function deadlines(pattern: PatternOf<'deadline'>, scope: Scope): Match[] {
   const ends = endsOf(pattern.without, earlier(scope));
   return partsOf(pattern.left, earlier(scope)).flatMap((partner, serial) => {
-    const delay = durationOf(pattern.delay, partner.bindings);
+    const delay = lengthAt(partner.end, pattern.delay, partner.bindings, scope);
     if (delay === undefined || delay < 0) scope.run.occurred.add(delay ? 'negative duration' : 'null duration');
     if (delay === undefined) return [];
     const id = `${pattern.place.from}-${pattern.place.to}${scope.path}/${serial}`;

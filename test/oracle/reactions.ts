@@ -190,7 +190,7 @@ function outermost(trigger: Trigger, bindings: Bindings, world: World, run: Run)
   if (typeof outcome !== 'string') return outcome;
   const undone = rolledBack(world, reaction, outcome);
   const steps = reaction.onFailure;
-  if (!steps || outcome === 'nonconfluence') return undone;
+  if (!steps) return undone;
   run.occurred.add('on_failure');
   const rescue = attempt({ steps }, undone);
   return typeof rescue === 'string' ? rolledBack(undone, reaction, rescue) : rescue;

@@ -7,6 +7,7 @@ import { type Bindings, bindingsKey, distinct, groupBy, resolveAll, type Tuple, 
 import { tuplesHolding } from './fluents.ts';
 import { solve, type View } from './goals.ts';
 import { comparePoints, edgeSource, type Facts, intervalKey, lineage, type Occurrence, type Round } from './history.ts';
+import type { Point } from './history.ts';
 import { type Match, oldestFirst, type Owner, scopeOf, viewAt } from './matches.ts';
 import { matchesOf } from './patterns.ts';
 import { type Run, Undetermined } from './run.ts';
@@ -160,6 +161,13 @@ export function violationOf({ name, args, identity, place }: Constraint, binding
   return { id: `${place.from} ${tupleKey(resolveAll(identity, bindings))}`, name, args: resolveAll(args, bindings) };
 }
 
+/** Whether a duration of the pattern met `null` in this round. */
+function lacksDuration(run: Run, round: Round, owner: Owner): boolean {
+  const points: Point[] = [];
+  matchesOf(owner.pattern, { ...scopeOf(run, round, owner), upTo: Infinity, onMissing: (at) => points.push(at) });
+  return points.some(({ index }) => index === round.index);
+}
+
 function breachesAt(run: Run, round: Round, constraint: Constraint): World['breaches'] {
   const { pattern, joins, body } = constraint;
   if (!pattern) return [];
@@ -167,10 +175,11 @@ function breachesAt(run: Run, round: Round, constraint: Constraint): World['brea
     const owner = { pattern, joins, strict: 'indirectly' } as const;
     const matches = completed(run, round, owner, body, { strict: 'directly', onFault: undefined });
     const violations = matches.map((match) => ({ ...violationOf(constraint, match.bindings), match }));
-    return run.note(
+    const breaches = run.note(
       'never with a pattern',
       distinct(violations, ({ id, match }) => id + intervalKey(match)),
     );
+    return lacksDuration(run, round, owner) ? [...breaches, 'fault'] : breaches;
   } catch (error) {
     if (error instanceof Fault) return ['fault'];
     throw error;

@@ -75,6 +75,12 @@ export const readBy: (pattern: Pattern) => Var[] = remembered((pattern) => {
   }
 });
 
+/** Whether it has a `times` other than in the N of a `no`. */
+export const hasTimes: (node: Node) => boolean = remembered((node) => {
+  const absent: readonly Node[] = 'without' in node ? node.without : 'absent' in node ? [node.absent] : [];
+  return node.kind === 'times' || childrenOf(node).some((child) => !absent.includes(child) && hasTimes(child));
+});
+
 export const isFluent = ({ kind }: Predicate) => kind === 'context' || kind === 'situation';
 
 export const fluentsOf = (program: Program) => [...program.predicates.values()].filter(isFluent);

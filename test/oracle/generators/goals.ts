@@ -21,12 +21,17 @@ export function test(words: Vocabulary, bound: Bound, setting: Setting = {}, dep
   const [keyed, valued] = [Number(bound.keys.length > 0), Number(bound.values.length > 0)];
   const inner = () => test(words, bound, setting, depth - 1);
   const past = () => `${words.ground(words.event(), bound, 75)} in ${windowOf(words, setting)}`;
+  /** A key of an aggregate or of `times` is one only if it also appears outside, so a negation that needs it says it there. */
+  function negated(text: string): string {
+    const needed = bound.keys.filter((key) => text.match(`\\b${key} \\S?==|== ${key}\\b|\\bp\\d\\(${key}\\b`));
+    return [...needed.map((key) => `${key} == ${key}`), `\\+ (${text})`].join(', ');
+  }
   function negatedJoin(): string {
     const first = words.binding(words.relation(), bound);
     const second = dice.chance(50)
       ? words.binding(words.relation(), first.bound).text
       : test(words, first.bound, setting, 0);
-    return `\\+ (${first.text}, ${second})`;
+    return negated(`${first.text}, ${second}`);
   }
   return dice.part('test', () =>
     dice.oneOf(
@@ -36,11 +41,14 @@ export function test(words: Vocabulary, bound: Bound, setting: Setting = {}, dep
       [2 * keyed, () => `${dice.pick(bound.keys)} ${dice.pick(['==', '\\=='])} ${words.key(bound)}`],
       [2, () => `\\+ ${past()}`],
       [1, () => `\\+ \\+ ${past()}`],
-      [words.checks.length > 0 ? 8 : 0, () => dice.pick(['', '\\+ ']) + words.ground(dice.pick(words.checks), bound)],
+      [
+        words.checks.length > 0 ? 8 : 0,
+        () => dice.pick([String, negated])(words.ground(dice.pick(words.checks), bound)),
+      ],
       [3 * depth, negatedJoin],
       [depth, () => `(${inner()} ; ${inner()})`],
       [depth, () => `(${inner()} -> ${inner()} ; ${inner()})`],
-      [depth, () => `\\+ (${inner()}, ${inner()})`],
+      [depth, () => negated(`${inner()}, ${inner()}`)],
     ),
   );
 }
