@@ -1,6 +1,7 @@
 export { Engine, type EngineOptions } from './api/engine.ts';
 export { discover, type DiscoveredRule, type DiscoverOptions, type Discovery } from './discovery/discover.ts';
 export type { LogEvent } from './discovery/log.ts';
+export { verify, type VerifyOptions } from './api/verify.ts';
 export { InputError } from './engine/input-error.ts';
 export type * from './engine/records.ts';
 export { analyse, compile, CompileError, type CompileOptions } from './kb/compile.ts';
@@ -9,3 +10,4 @@ export type { Program } from './kb/program.ts';
 export type { Value } from './logic/json.ts';
 export type { Explanation, Miss, MissReason, Pending, Situation } from './situations/explanation/explainer.ts';
 export { check } from './verify/check.ts';
+export type { Report, Verdict } from './verify/report.ts';

@@ -37,6 +37,18 @@ export const COMMANDS: readonly Command[] = [
     load: () => import('./check.ts'),
   },
   {
+    name: 'verify',
+    operands: 'RULES',
+    summary: 'Prove termination, confluence and legality, or find inputs that break them',
+    flags: {
+      json: { type: 'boolean', describe: 'Print the verdicts as JSON' },
+      depth: { type: 'string', requiresArg: true, describe: 'The most inputs in a history to search (default 1200)' },
+      timeout: { type: 'string', requiresArg: true, describe: 'Give up after this long (default 30s)' },
+      save: { type: 'string', requiresArg: true, describe: 'Save a counterexample as this events file' },
+    },
+    load: () => import('./verify.ts'),
+  },
+  {
     name: 'test',
     operands: 'PATH...',
     summary: 'Run each X.situ on X.events.jsonl, and compare the records with X.expected.jsonl',
