@@ -71,7 +71,7 @@ export class Reasoner implements Gate {
     this.reach(time);
     if (time - start > state.longestInput) state.longestInput = time - start;
     const why = (state.cause = plan.features.traced ? this.#reasonOf(input) : undefined);
-    if (type.input!.role === 'request') this.beginRequest(kind, args);
+    if (type.input!.role === 'request') this.#stepper.beginRequest(kind, args, why);
     const position = state.beginRound();
     try {
       kind.deliver?.(

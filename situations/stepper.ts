@@ -3,6 +3,7 @@ import { Fault } from '../logic/fault.ts';
 import { type Term, termOf } from '../logic/term.ts';
 import { type Kind, type Occurrence, occur } from '../engine/runtime/derivations.ts';
 import { Abort, isRunaway, MODES } from '../engine/runtime/faults.ts';
+import type { Reason } from '../engine/runtime/reason.ts';
 import { toValues, traced } from '../engine/runtime/reporting.ts';
 import type { State } from '../engine/runtime/state.ts';
 import type { Compiled } from './compiled.ts';
@@ -15,6 +16,7 @@ interface Request {
   readonly kind: Kind;
   readonly args: Term[];
   readonly mark: number;
+  readonly why: Reason | undefined;
 }
 
 export class Stepper {
@@ -34,11 +36,11 @@ export class Stepper {
   }
 
   /** From here on, the step can be refused. */
-  beginRequest(kind: Kind, args: Term[]): void {
+  beginRequest(kind: Kind, args: Term[], why?: Reason): void {
     const { state } = this;
     state.trail.on = state.busy = true;
     state.checkMode = STRICT;
-    this.#request = { kind, args, mark: state.trail.size };
+    this.#request = { kind, args, mark: state.trail.size, why };
   }
 
   /** Completes the step whose first round has begun, and then runs those that it spawns. */
@@ -127,17 +129,15 @@ export class Stepper {
 
   #refuse(detail: string, reason: 'error' | undefined): void {
     const { state } = this;
-    const { kind, args, mark } = this.#request!;
+    const { kind, args, mark, why } = this.#request!;
     state.trail.undo(mark);
     state.hushed = undefined;
-    state.report({
-      kind: 'refused',
-      type: kind.name,
-      args: toValues(args),
-      detail,
-      time: state.time,
-      ...(reason && { reason }),
-    });
+    state.report(
+      traced(
+        { kind: 'refused', type: kind.name, args: toValues(args), detail, time: state.time, ...(reason && { reason }) },
+        why,
+      ),
+    );
   }
 
   #commit(): void {

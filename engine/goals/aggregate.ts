@@ -148,20 +148,19 @@ function keepUp(goal: Aggregate, { source, tests }: Parts, scope: Scope): Kept {
 function readKept(goal: Aggregate, { groups, history }: Kept, scope: Scope, next: Next): void {
   const { code } = scope;
   history?.refresh(code);
-  const use = (group: string, keyed: Scope): void =>
-    code.if(`${group} === null || ${group}.troubles === null || ${group}.troubles.allow(S)`, () =>
-      conclude(goal, keyed, group, next),
-    );
+  const isUntroubled = (group: string): string => `(${group}.troubles === null || ${group}.troubles.allow(S))`;
   const isSound = (keyed: Scope): string | boolean => history === undefined || joinsSoundly(goal.keys, scope, keyed);
   if (goal.keys.every((key) => scope.valueOf(key))) {
     const group = groups.find(code, scope.values(goal.keys));
     code.line(`if (!(${isSound(scope)})) ${group} = null;`);
-    return use(group, scope);
+    return code.if(`${group} === null || ${isUntroubled(group)}`, () => conclude(goal, scope, group, next));
   }
   const known = goal.keys.map((key) => scope.expected(key));
   groups.scan(code, known, { order: scope.setting.ordered ? 'standard' : undefined }, (group, values) => {
     scope.matchAll(goal.keys, values, (keyed) =>
-      code.if(allOf([`${group}.size > 0`, isSound(keyed)]), () => use(group, keyed)),
+      code.if(allOf([isSound(keyed), isUntroubled(group), `${group}.size > 0`]), () =>
+        conclude(goal, keyed, group, next),
+      ),
     );
   });
 }

@@ -57,7 +57,7 @@ const EVENT_KINDS = new Set<Reason['kind']>(['input', 'event', 'emitted', 'raise
 /** Whether `causes` looks through it. */
 export const isAncestral = ({ kind }: Reason): boolean => EVENT_KINDS.has(kind) || kind === 'reaction';
 
-export const eventsOf = (reasons: Reasons): Reason[] => flatten(reasons).filter(({ kind }) => EVENT_KINDS.has(kind));
+const eventsOf = (reasons: Reasons): Reason[] => flatten(reasons).filter(({ kind }) => EVENT_KINDS.has(kind));
 
 export function shareNoEvent(left: Reasons, right: Reasons): boolean {
   const others = eventsOf(right);

@@ -93,6 +93,15 @@ test('a request that makes a constraint fault is refused, and an observation rep
   expect(results(rules('input'), '0 go 0').sort()).toEqual(['e(0) 0', 'error']);
 });
 
+test('null in a test inside a constraint’s aggregate is a fault, even if the group is otherwise empty', () => {
+  expect(
+    results(
+      ':- request r(k, v).\nnever n(K) :- aggregate(count, (r(K, X) in last(5), X > 1), N), N > 5.',
+      '0 r x null',
+    ),
+  ).toEqual(['refused r(x, null) 0']);
+});
+
 test('the parts of `concurrently` take different facts, and fail if they cannot', () => {
   const rules = `${GO}seen(a). seen(b). seen(c).\naction take(X) :- retract(seen(X)).
     reaction r :- on go(_) do concurrently([take(X), take(Y)]), send(out, took(X, Y)).`;
