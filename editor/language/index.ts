@@ -1,0 +1,5 @@
+// What an editor needs to know of a text, by offsets and with no Node API. Survey it once, then ask at a cursor:
+// `complete(survey({ file, text }), { file, offset })`.
+export type { Cursor } from './clauses.ts';
+export { complete, type Completion, type Completions } from './completion.ts';
+export { survey, type Kind, type Survey } from './survey.ts';
