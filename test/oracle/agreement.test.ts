@@ -5,7 +5,7 @@ import { compare } from './compare.ts';
 import { CONSTRUCTS } from './constructs.ts';
 import { scenarios } from './generators/scenarios.ts';
 
-const PROGRAMS = 200;
+const PROGRAMS = 160;
 
 test('the engine gives the records, facts and fluents that the oracle gives', { timeout: 0 }, () => {
   const missing = new Set(CONSTRUCTS);

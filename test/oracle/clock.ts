@@ -61,14 +61,6 @@ export class Clock {
       throw new Undetermined('the starting state is illegal');
 
     this.#run = run;
-    this.#world = step(run, empty, {});
-    this.#weeklyEdge = this.#nextWeeklyEdge();
-    const ticks = allNodes(program).filter((node) => node.kind === 'every' || node.kind === 'cron');
-    this.#ticks = distinct(ticks, tickSource).map((pattern) => ({
-      pattern,
-      start: justAfter(this.#world.round!),
-      due: tickFrom(pattern, time, program.zone),
-    }));
     const owners: Owner[] = [
       ...run.dependencies.order.flatMap((head) => program.events.get(head)!.rules.map((rule) => ({ ...rule, head }))),
       ...spansOf(run).flatMap(({ from, until }) => (until ? [from, until] : [from])),
@@ -76,6 +68,15 @@ export class Clock {
       ...program.reactions,
     ];
     this.#owners = owners.filter(({ pattern }) => nodesOf(pattern).some(({ kind }) => kind === 'deadline'));
+    this.#world = empty;
+    this.#step(time, {});
+    this.#weeklyEdge = this.#nextWeeklyEdge();
+    const ticks = allNodes(program).filter((node) => node.kind === 'every' || node.kind === 'cron');
+    this.#ticks = distinct(ticks, tickSource).map((pattern) => ({
+      pattern,
+      start: justAfter(this.#world.round!),
+      due: tickFrom(pattern, time, program.zone),
+    }));
   }
 
   push(input: Input): void {
