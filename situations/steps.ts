@@ -7,7 +7,7 @@ import { termOf } from '../logic/term.ts';
 import { arrayOf } from '../engine/codegen/code.ts';
 import { local, tupleOf } from '../engine/codegen/operand.ts';
 import type { GoalCompiler, Next, Scope } from '../engine/codegen/scope.ts';
-import { outputsOf, reasonOf } from '../engine/goals/control.ts';
+import { conditional, outputsOf, reasonOf } from '../engine/goals/control.ts';
 import { compileGoal } from '../engine/goals/goal.ts';
 import { reason } from '../engine/runtime/reason.ts';
 import type { DynamicFacts } from '../engine/stores/relation.ts';
@@ -81,7 +81,7 @@ const step: GoalCompiler = (goal, scope, next) => {
           code.const('message', scope.js(goal.message)),
         ];
         const term = code.call(termOf, code.constant('send'), `[${channel}, ${message}]`);
-        code.line(`${code.call(send, 'S', scope.site(goal), channel, message, why('send', term))};`);
+        code.line(`${code.call(send, 'S', channel, message, why('send', term))};`);
       });
     case 'forall':
       return forall(goal, scope, next);
@@ -89,6 +89,8 @@ const step: GoalCompiler = (goal, scope, next) => {
       return concurrently(goal, scope, next);
     default:
       if (goal.kind === 'and') return compileGoal(goal, scope, next);
+      if (goal.kind === 'if' && takesSteps(goal.condition, scope))
+        return undoable(scope, () => conditional(goal, scope, next, true));
       settleFor(goal, scope);
       // A plain lookup stays a step, so that it counts as having read only the tuple that it goes on with.
       if (takesSteps(goal, scope) || (goal.kind === 'call' && plan.relations.has(goal.predicate)))

@@ -104,6 +104,7 @@ function keepUp(goal: Aggregate, { source, tests }: Parts, scope: Scope): Kept {
       source.kind === 'window'
         ? joinsSoundly(
             variablesOf(source.args).filter((variable) => !goal.keys.includes(variable)),
+            [],
             new Scope(plan, code, setting),
             entry,
           )
@@ -149,7 +150,8 @@ function readKept(goal: Aggregate, { groups, history }: Kept, scope: Scope, next
   const { code } = scope;
   history?.refresh(code);
   const isUntroubled = (group: string): string => `(${group}.troubles === null || ${group}.troubles.allow(S))`;
-  const isSound = (keyed: Scope): string | boolean => history === undefined || joinsSoundly(goal.keys, scope, keyed);
+  const isSound = (keyed: Scope): string | boolean =>
+    history === undefined || joinsSoundly(goal.keys, goal.keys, scope, keyed);
   if (goal.keys.every((key) => scope.valueOf(key))) {
     const group = groups.find(code, scope.values(goal.keys));
     code.line(`if (!(${isSound(scope)})) ${group} = null;`);

@@ -145,7 +145,8 @@ export function disjunction(goal: GoalOf<'or'>, scope: Scope, next: Next, onlyLo
   scope.code.if(found, () => next(scope.because(() => why)));
 }
 
-export function conditional(goal: GoalOf<'if'>, scope: Scope, next: Next): void {
+/** If the condition `acts`, its changes are left in place for the caller to take back. */
+export function conditional(goal: GoalOf<'if'>, scope: Scope, next: Next, acts = false): void {
   const { code } = scope;
   const chosen = outputsOf(goal.condition, scope);
   const holders = chosen.map(() => named(code, code.let('v')));
@@ -153,9 +154,8 @@ export function conditional(goal: GoalOf<'if'>, scope: Scope, next: Next): void 
   const sound = faultless(scope, () => {
     code.leavable((stop) => {
       // The first solution counts, so hints must not skip it.
-      scope
-        .aside({ ordered: chosen.length > 0 })
-        .knowing({ hints: new Map() })
+      (acts ? scope : scope.aside({ ordered: chosen.length > 0 }))
+        .knowing({ hints: new Map(), reasons: [], copies: 1 })
         .solve(goal.condition, (solved) => {
           chosen.forEach((variable, index) => code.line(`${holders[index]!.js} = ${solved.js(variable)};`));
           if (scope.setting.explains) code.line(`${why} = ${arrayOf(solved.known.reasons)};`);
@@ -165,7 +165,7 @@ export function conditional(goal: GoalOf<'if'>, scope: Scope, next: Next): void 
     });
   });
   const both = (inner: Scope, onwards: Next): void => {
-    code.if(sound, () => {
+    code.if(acts || sound, () => {
       code.block(`if (${found})`, () =>
         inner.because(() => why).matchAll(chosen, holders, (then) => then.solve(goal.ifTrue, onwards)),
       );

@@ -67,9 +67,15 @@ export function windowOf(goal: GoalOf<'window'>, scope: Scope): EventWindow {
 export class UnkeptWindow extends Fault {}
 
 /** A test that no variable of a window's event joins it to something else by null. */
-export function joinsSoundly(variables: readonly Var[], before: Scope, after: Scope): string | boolean {
+export function joinsSoundly(
+  variables: readonly Var[],
+  keys: readonly Var[],
+  before: Scope,
+  after: Scope,
+): string | boolean {
   const joining = variables.filter(
-    (variable) => before.setting.joins.has(variable) || before.valueOf(variable) !== undefined,
+    (variable) =>
+      keys.includes(variable) || before.setting.joins.has(variable) || before.valueOf(variable) !== undefined,
   );
   return allOf(after.values(joining).map((value) => notNull(after.code, value)));
 }
@@ -106,7 +112,7 @@ export function window(goal: GoalOf<'window'>, scope: Scope, next: Next): void {
       }
       code.if(inside, () => {
         scope.matchAll(terms, operands, (matched) => {
-          code.if(joinsSoundly(own, scope, matched), () => {
+          code.if(joinsSoundly(own, goal.keys, scope, matched), () => {
             const why = (): string =>
               code.call(
                 reason,

@@ -132,6 +132,15 @@ test.each([
   expect(run.push(`0 ${declarations.includes('go') ? 'go' : 'ping'} 2`)).toEqual(['pong(1) 0', 'pong(2) 0']);
 });
 
+test('events that lack a key form no group', () => {
+  expect(
+    results(
+      ':- input a(k).\nsituation s(K) :- aggregate(count, a(K) in last(5), N), N >= 2.',
+      '0 a null; 1 a null; 2 a x; 3 a x',
+    ),
+  ).toEqual(['began s(x) 3']);
+});
+
 test('many choices in a row do not multiply the code', () => {
   const choices = Array.from({ length: 14 }, (_, i) => `(X${i} > ${i} -> X${i + 1} is X${i} + 1 ; X${i + 1} = X${i})`);
   expect(results(`:- input n(v).\nevent e(X14) :- n(X0), ${choices.join(', ')}.`, '0 n 1; 1 n 0')).toEqual([

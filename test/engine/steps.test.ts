@@ -102,6 +102,21 @@ test('null in a test inside a constraint’s aggregate is a fault, even if the g
   ).toEqual(['refused r(x, null) 0']);
 });
 
+test('constraints and fluents that call a helper see what a reaction asserts', () => {
+  const rules = `${GO}has :- seen(_), !.\nsituation some :- has.\nnever two(X) :- seen(X), member(X, [2]).\nreaction r :- on go(X) do assert(seen(X)).`;
+  expect(results(rules, '0 go 2; 1 go 1')).toEqual(['rollback r constraint 0', 'began some 1']);
+});
+
+test('any term can be sent', () => {
+  const run = start(`${GO}reaction r :- on go(X) do send(out, X).`);
+  run.push('0 go 42; 1 go [1,2]; 2 go hello');
+  expect(run.records.map(({ type, args }) => [type, args])).toEqual([
+    ['42', []],
+    ['[]', [1, 2]],
+    ['hello', []],
+  ]);
+});
+
 test('the parts of `concurrently` take different facts, and fail if they cannot', () => {
   const rules = `${GO}seen(a). seen(b). seen(c).\naction take(X) :- retract(seen(X)).
     reaction r :- on go(_) do concurrently([take(X), take(Y)]), send(out, took(X, Y)).`;
