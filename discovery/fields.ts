@@ -2,8 +2,9 @@
 import { entryOf } from '../kb/memo.ts';
 import { fromValue } from '../logic/json.ts';
 import { type Atomic, NULL } from '../logic/term.ts';
+import { looseName } from '../logic/loose-name.ts';
 import type { Log, LogEvent } from './log.ts';
-import { folded, tidied } from './spelling.ts';
+import { tidied } from './spelling.ts';
 
 export interface Field {
   /** As in the log; `user/name` is nested. */
@@ -86,7 +87,7 @@ export function fieldsIn({ events, typeOf, typeCounts }: Log): Field[] {
     }
   }
   const alike = new Map<string, Spelling[]>();
-  for (const [name, spelling] of spellings) entryOf(alike, folded(name), () => []).push(spelling);
+  for (const [name, spelling] of spellings) entryOf(alike, looseName(name), () => []).push(spelling);
   return [...alike].flatMap(([name, group]) => {
     const merged = fieldOf(group, name === 'type' || name === 'time');
     const areRivals = merged.types.size < group.reduce((sum, { types }) => sum + types.size, 0);

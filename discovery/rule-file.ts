@@ -3,10 +3,11 @@ import { analyse } from '../kb/compile.ts';
 import { entryOf } from '../kb/memo.ts';
 import { isOperator, isWord } from '../logic/operators.ts';
 import { writeAtom, writeTerm } from '../logic/write.ts';
+import { looseName } from '../logic/loose-name.ts';
 import { writeDuration } from './durations.ts';
 import type { Field } from './fields.ts';
 import { type Pattern, type PatternOf, type Test, typesIn } from './pattern.ts';
-import { claim, folded, lowerWords, tidied } from './spelling.ts';
+import { claim, lowerWords, tidied } from './spelling.ts';
 
 const LONGEST_PART_OF_A_NAME = 24;
 const LINE_WIDTH = 100;
@@ -31,12 +32,12 @@ const isDeclarable = (name: string): boolean =>
 /** The name to declare each type by. One that is part of the language gets a `_`; undefined if that does not help. */
 export function declaredNames(typeNames: readonly string[], wanted: number): (string | undefined)[] {
   const alike = new Map<string, number>();
-  for (const name of typeNames) alike.set(folded(name), (alike.get(folded(name)) ?? 0) + 1);
-  const inUse = new Set(typeNames.slice(0, wanted).map(folded));
+  for (const name of typeNames) alike.set(looseName(name), (alike.get(looseName(name)) ?? 0) + 1);
+  const inUse = new Set(typeNames.slice(0, wanted).map(looseName));
   return typeNames.map((name) => {
-    if (!inUse.has(folded(name))) return undefined;
-    const spellings = alike.get(folded(name))! > 1 ? [name] : [tidied(name), `${tidied(name)}_`];
-    return spellings.find((spelling) => folded(spelling) === folded(name) && isDeclarable(spelling));
+    if (!inUse.has(looseName(name))) return undefined;
+    const spellings = alike.get(looseName(name))! > 1 ? [name] : [tidied(name), `${tidied(name)}_`];
+    return spellings.find((spelling) => looseName(spelling) === looseName(name) && isDeclarable(spelling));
   });
 }
 

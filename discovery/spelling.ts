@@ -1,14 +1,12 @@
 // The log's names as a rule file spells them. Input matches names whatever their case, spaces and punctuation.
-
-/** Equal for two names that input takes for each other. */
-export const folded = (name: string): string => wordsOf(name.normalize('NFKC').toLowerCase()).join('') || name;
+import { looseName } from '../logic/loose-name.ts';
 
 const wordsOf = (name: string): string[] => name.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
 
 /** `ER Triage` as `er_triage`. A name that needs no quotes stays, and so does one that would need them anyway. */
 export function tidied(name: string): string {
   const snake = lowerWords(name).join('_');
-  return /^[a-z]\w*$/.test(name) || !/^[a-z]\w*$/.test(snake) || folded(snake) !== folded(name) ? name : snake;
+  return /^[a-z]\w*$/.test(name) || !/^[a-z]\w*$/.test(snake) || looseName(snake) !== looseName(name) ? name : snake;
 }
 
 export const lowerWords = (name: string): string[] =>
@@ -16,7 +14,9 @@ export const lowerWords = (name: string): string[] =>
 
 /** The name that a user means, spelt exactly or else loosely. */
 export function meant<Item>(wanted: string, items: readonly Item[], nameOf: (item: Item) => string): Item | undefined {
-  return items.find((item) => nameOf(item) === wanted) ?? items.find((item) => folded(nameOf(item)) === folded(wanted));
+  return (
+    items.find((item) => nameOf(item) === wanted) ?? items.find((item) => looseName(nameOf(item)) === looseName(wanted))
+  );
 }
 
 /** `name`, or else the first of `name_2`, `name_3`... that is free. It is then taken. */

@@ -1,12 +1,5 @@
+import { looseName } from '../logic/loose-name.ts';
 import { LayoutError, listNames, quote } from './errors.ts';
-import { memoise } from '../logic/bounded-memo.ts';
-
-/** A name without its letter case, spaces and punctuation. Names that start with `$` match only exactly. */
-export const looseName = memoise((name: string): string => {
-  if (name.startsWith('$')) return name;
-  const folded = name.normalize('NFKC').toLowerCase();
-  return folded.replace(/[^\p{L}\p{M}\p{N}]/gu, '') || name;
-});
 
 /** The spellings that stand for the first of `wanted` that has any. Exact spellings come before all others. */
 export function spellingsOf(wanted: readonly string[], present: readonly string[]): string[] {

@@ -1,8 +1,9 @@
 // One loose object to a canonical event. Like all that it imports, this uses no Node API.
 import type { Program } from '../kb/program.ts';
+import { looseName } from '../logic/loose-name.ts';
 import { quote, ShapeError } from './errors.ts';
 import type { CanonicalEvent } from './event.ts';
-import { looseName, missingField } from './names.ts';
+import { missingField } from './names.ts';
 import { isObject, type JsonObject, objectShape } from './object-shape.ts';
 import type { DecodeOptions } from './options.ts';
 import { RowDecoder } from './row-decoder.ts';

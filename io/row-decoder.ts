@@ -1,11 +1,12 @@
 // Rows to canonical events, for every format: a `Shape` says only where a row keeps its values.
 import { InputError } from '../engine/input-error.ts';
 import type { EventType, Field, Program } from '../kb/program.ts';
+import { looseName } from '../logic/loose-name.ts';
 import { LayoutError, listNames, quote, ShapeError } from './errors.ts';
 import { type CanonicalEvent, NO_TIME } from './event.ts';
 import { ID_MARKS, type IdMark, setMark } from './marks.ts';
 import { memoise } from '../logic/bounded-memo.ts';
-import { ambiguity, looseName, missingField, spellingsOf } from './names.ts';
+import { ambiguity, missingField, spellingsOf } from './names.ts';
 import type { DecodeOptions } from './options.ts';
 import type { Count, Tally } from './tally.ts';
 import { TimeReader } from './time/time-reader.ts';
