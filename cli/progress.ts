@@ -21,13 +21,14 @@ export class Progress {
       stream.isTTY && inputs.every(({ size }) => size !== undefined) ? Date.now() + FIRST_DRAW_MS : Infinity;
   }
 
-  update(bytes: number, events: number): void {
+  /** `label` words the stage, given the count of rows. It is called only when the bar is drawn. */
+  update(bytes: number, rows: number, label = (count: string): string => `read, ${count} run`): void {
     if (Date.now() < this.#nextDraw) return;
     this.#nextDraw = Date.now() + REDRAW_MS;
     this.#isShown = true;
     const part = Math.min(1, bytes / this.#size);
     const bar = '█'.repeat(Math.floor(part * BAR_WIDTH)).padEnd(BAR_WIDTH, '░');
-    const line = `${bar} ${Math.floor(part * 100)}% read, ${counted(events, 'row')} run`;
+    const line = `${bar} ${Math.floor(part * 100)}% ${label(counted(rows, 'row'))}`;
     this.#stream.write(CLEAR_LINE + line.slice(0, (this.#stream.columns || 80) - 1));
   }
 

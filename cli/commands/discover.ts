@@ -33,7 +33,7 @@ class Collector {
 
   constructor(tally: Tally, progress: Progress) {
     this.tally = tally;
-    this.pause = () => progress.update(READING * tally.bytes, this.events.length);
+    this.pause = () => progress.update(READING * tally.bytes, this.events.length, (rows) => `done, ${rows} read`);
   }
 
   push(event: CanonicalEvent): void {
@@ -67,7 +67,11 @@ export async function run({ operands, flags, stdin, stdout, stderr }: Invocation
       start: (counts) => new Collector(counts, progress),
     });
     const onProgress = (part: number): void =>
-      progress.update((READING + (1 - READING) * part) * tally.bytes, events.length);
+      progress.update(
+        (READING + (1 - READING) * part) * tally.bytes,
+        events.length,
+        (rows) => `done, analysing ${rows}`,
+      );
     const { text, notes, ...found } = discover(events, { ...options, onProgress });
     progress.clear();
     const outlet = new Outlet(stdout);
