@@ -30,7 +30,10 @@ function replay(program: Program, trace: readonly TraceRow[]): Scene[] {
 }
 
 /** Proves or refutes termination, confluence and legality. Rejects with CompileError if the starting state is illegal. */
-export async function verify(program: Program, { depth = 1200, timeout = 30_000 }: VerifyOptions = {}): Promise<Report> {
+export async function verify(
+  program: Program,
+  { depth = 1200, timeout = 30_000 }: VerifyOptions = {},
+): Promise<Report> {
   if (!Number.isInteger(depth) || depth < 1) throw new RangeError(`depth is a whole number from 1 up, not ${depth}`);
   if (!(timeout > 0)) throw new RangeError(`timeout is a number of milliseconds above 0, not ${timeout}`);
   const { verifyBy } = await import('../verify/verify.ts');

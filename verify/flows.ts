@@ -42,7 +42,8 @@ class Flows {
       const reference = referenceOf(node);
       if (reference) pass(reference.key, reference.args);
       groups.push({ terms: subtermsOf(timesOf(node)).filter((term) => term instanceof Var), column: TIME });
-      if (node.kind === 'compare' || node.kind === 'is') groups.push({ terms: subtermsOf(termsOf(node)), numeric: true });
+      if (node.kind === 'compare' || node.kind === 'is')
+        groups.push({ terms: subtermsOf(termsOf(node)), numeric: true });
       if (node.kind === 'unify' || node.kind === 'builtin') groups.push({ terms: subtermsOf(termsOf(node)) });
       if (node.kind !== 'aggregate') continue;
       for (const spec of node.specs.filter(({ kind }) => !kind.startsWith('count'))) {

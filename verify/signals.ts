@@ -80,9 +80,18 @@ export class Signals {
       .filter(({ input, emitted, raised, rules }) => input || emitted || raised || rules.some(isDetected))
       .map(({ key }) => key);
     const rules = [...program.events.values()].flatMap((type) => type.rules.map(({ pattern }) => pattern));
-    const keeping = partsOf(program).flatMap(patternsIn).filter((pattern) => !this.isSimple(pattern));
-    this.remembered = new Set([...rules, ...keeping].flatMap(patternsIn).flatMap((part) => (part.kind === 'event' ? [part.event] : [])));
-    this.all = [...this.events, ...this.edges.keys(), ...[...this.deadlines.values()].map(({ signal }) => signal), CLOCK];
+    const keeping = partsOf(program)
+      .flatMap(patternsIn)
+      .filter((pattern) => !this.isSimple(pattern));
+    this.remembered = new Set(
+      [...rules, ...keeping].flatMap(patternsIn).flatMap((part) => (part.kind === 'event' ? [part.event] : [])),
+    );
+    this.all = [
+      ...this.events,
+      ...this.edges.keys(),
+      ...[...this.deadlines.values()].map(({ signal }) => signal),
+      CLOCK,
+    ];
   }
 
   deadlineOf(signal: Signal): Deadline | undefined {
@@ -138,7 +147,9 @@ export class Signals {
         [from, until].some((pattern) => pattern && this.endsOf(pattern).has(signal));
       return new Set([
         ...[...this.spans.values()].filter(isMoved).map(({ store }) => store),
-        ...[...this.windowed].filter((key) => signal === CLOCK || this.endsOf(key).has(signal)).map((key) => `window ${key}`),
+        ...[...this.windowed]
+          .filter((key) => signal === CLOCK || this.endsOf(key).has(signal))
+          .map((key) => `window ${key}`),
         ...(signal === CLOCK ? [WEEK] : []),
       ]);
     });
@@ -152,7 +163,8 @@ export class Signals {
   /** Whether a pattern has at most one match for each occurrence, and keeps nothing. */
   isSimple(pattern: Pattern): boolean {
     return patternsIn(pattern).every((part) => {
-      if (part.kind === 'where') return boundByMatch(this.#program, part).size === boundByMatch(this.#program, part.pattern).size;
+      if (part.kind === 'where')
+        return boundByMatch(this.#program, part).size === boundByMatch(this.#program, part.pattern).size;
       if (part.kind === 'event') return this.#program.events.get(part.event)!.rules.length === 0;
       return part.kind === 'at' || part.kind === 'began' || part.kind === 'ended';
     });

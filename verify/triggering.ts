@@ -52,10 +52,13 @@ export class Triggering {
     this.#program = program;
     this.#signals = signalsOf(program);
     for (const reaction of program.reactions)
-      for (const signal of this.#signals.endsOf(reaction.pattern)) entryOf(this.#listeners, signal, () => []).push(reaction);
+      for (const signal of this.#signals.endsOf(reaction.pattern))
+        entryOf(this.#listeners, signal, () => []).push(reaction);
     this.#instant = partsOf(program)
       .flatMap(goalsIn)
-      .flatMap((goal) => (goal.kind === 'window' && goal.window.kind === 'last' && !takesTime(goal.window.duration) ? [goal.event] : []));
+      .flatMap((goal) =>
+        goal.kind === 'window' && goal.window.kind === 'last' && !takesTime(goal.window.duration) ? [goal.event] : [],
+      );
   }
 
   listeners(signal: Signal): readonly Reaction[] {
@@ -78,9 +81,13 @@ export class Triggering {
       const { events, constraints } = this.#program;
       const raised = events.has(ROLLED_BACK) ? [ROLLED_BACK] : [];
       const mayViolate =
-        events.has(VIOLATED) && (this.isRoot(from) || !events.has(from)) && constraints.some((law) => this.concerns(law, from));
+        events.has(VIOLATED) &&
+        (this.isRoot(from) || !events.has(from)) &&
+        constraints.some((law) => this.concerns(law, from));
       return [
-        ...this.listeners(from).flatMap((reaction) => [...this.outputs(reaction), ...raised].map((to) => ({ from, to, reaction }))),
+        ...this.listeners(from).flatMap((reaction) =>
+          [...this.outputs(reaction), ...raised].map((to) => ({ from, to, reaction })),
+        ),
         ...[...this.edgesOf(from), ...(mayViolate ? [VIOLATED] : [])].map((to) => ({ from, to })),
         ...this.#timers(from),
       ];
@@ -90,18 +97,26 @@ export class Triggering {
   /** Whether a signal can start a step. */
   isRoot(signal: Signal): boolean {
     const type = this.#program.events.get(signal);
-    return type ? Boolean(type.input ?? type.raised) || !type.emitted || type.rules.length > 0 : !this.#signals.edges.has(signal);
+    return type
+      ? Boolean(type.input ?? type.raised) || !type.emitted || type.rules.length > 0
+      : !this.#signals.edges.has(signal);
   }
 
   /** Whether a signal's round can add a violation of a constraint. */
   concerns({ pattern, body }: Constraint, signal: Signal): boolean {
-    return pattern ? this.#signals.endsOf(pattern).has(signal) : meet(this.#signals.reads(body), this.#signals.changedBy(signal));
+    return pattern
+      ? this.#signals.endsOf(pattern).has(signal)
+      : meet(this.#signals.reads(body), this.#signals.changedBy(signal));
   }
 
   /** Within the step that the signals come in, leaving out the steps that it spawns. */
   aftermath(start: readonly Signal[]): Aftermath {
-    const inStep = (signal: Signal): Reaction[] => this.listeners(signal).filter(({ coupling }) => coupling !== 'decoupled');
-    const signals = reachable(start, (signal) => [...this.edgesOf(signal), ...inStep(signal).flatMap((next) => this.outputs(next))]);
+    const inStep = (signal: Signal): Reaction[] =>
+      this.listeners(signal).filter(({ coupling }) => coupling !== 'decoupled');
+    const signals = reachable(start, (signal) => [
+      ...this.edgesOf(signal),
+      ...inStep(signal).flatMap((next) => this.outputs(next)),
+    ]);
     const reactions = [...new Set([...signals].flatMap(inStep))];
     const changed = new Set([
       ...[...signals].flatMap((signal) => [...this.#signals.changedBy(signal)]),
@@ -112,14 +127,20 @@ export class Triggering {
 
   /** The signals that an origin gives itself. */
   given(origin: Origin): Signal[] {
-    if (origin === 'start') return [...this.#signals.edges].filter(([, { kind }]) => kind === 'began').map(([signal]) => signal);
+    if (origin === 'start')
+      return [...this.#signals.edges].filter(([, { kind }]) => kind === 'began').map(([signal]) => signal);
     return 'signal' in origin ? [origin.signal, ...this.edgesOf(origin.signal)] : this.outputs(origin);
   }
 
   /** The edges that can come in the rounds that follow those signals'. */
   echoes(origin: Origin): Set<Signal> {
-    const first = this.given(origin).filter((signal) => origin === 'start' || !('signal' in origin) || signal !== origin.signal);
-    return reachable(first.flatMap((signal) => this.edgesOf(signal)), (signal) => this.edgesOf(signal));
+    const first = this.given(origin).filter(
+      (signal) => origin === 'start' || !('signal' in origin) || signal !== origin.signal,
+    );
+    return reachable(
+      first.flatMap((signal) => this.edgesOf(signal)),
+      (signal) => this.edgesOf(signal),
+    );
   }
 
   /** The pairs of reactions that the engine may try in both orders. */
@@ -139,7 +160,9 @@ export class Triggering {
           .map((b): [Map<Reaction, Origin[] | undefined>, Reaction] => [entryOf(together, a, () => new Map()), b]),
       );
     for (const origin of [...roots, ...program.reactions, 'start' as const]) {
-      const ready = new Set([...this.given(origin), ...this.echoes(origin)].flatMap((signal) => this.listeners(signal)));
+      const ready = new Set(
+        [...this.given(origin), ...this.echoes(origin)].flatMap((signal) => this.listeners(signal)),
+      );
       for (const [partners, b] of pairsOf([...ready].filter(({ coupling }) => coupling !== 'decoupled')))
         partners.set(b, [...(partners.get(b) ?? []), origin]);
     }
@@ -159,7 +182,11 @@ export class Triggering {
   #timers(from: Signal): Arc[] {
     const signals = this.#signals;
     const timers = [
-      ...[...signals.deadlines.values()].map(({ signal, pattern: { left, delay } }) => ({ to: signal, pattern: left, delay })),
+      ...[...signals.deadlines.values()].map(({ signal, pattern: { left, delay } }) => ({
+        to: signal,
+        pattern: left,
+        delay,
+      })),
       ...[...signals.spans.values()].map(({ goal }) => ({ to: CLOCK, pattern: goal.from, delay: goal.lasting ?? 1 })),
     ];
     return [

@@ -7,7 +7,16 @@ import { proveConfluence } from './proofs/confluence.ts';
 import { proveLegality } from './proofs/legality.ts';
 import { Prover } from './proofs/prover.ts';
 import { proveTermination } from './proofs/termination.ts';
-import { type Argument, brokenBy, PROPERTIES, type Property, type Report, type Scene, type TraceRow, type Verdict } from './report.ts';
+import {
+  type Argument,
+  brokenBy,
+  PROPERTIES,
+  type Property,
+  type Report,
+  type Scene,
+  type TraceRow,
+  type Verdict,
+} from './report.ts';
 import { Guesser } from './search/guesses.ts';
 import { rowsOf } from './search/runner.ts';
 import { Search } from './search/search.ts';
@@ -28,14 +37,26 @@ export type Replay = (trace: readonly TraceRow[]) => Scene[];
 const PROOFS = { termination: proveTermination, confluence: proveConfluence, legality: proveLegality };
 
 /** In inputs run, except that guesses are in questions to the solver. */
-const WORK = { glance: 5000, guesses: 600, follow: 40_000, explore: 80_000, exhaust: 60_000, wander: 120_000, repeat: 90_000, shrink: 60_000 };
+const WORK = {
+  glance: 5000,
+  guesses: 600,
+  follow: 40_000,
+  explore: 80_000,
+  exhaust: 60_000,
+  wander: 120_000,
+  repeat: 90_000,
+  shrink: 60_000,
+};
 
 /** The share of the time that proofs may take, and that all but shrinking may. */
 const [PROVING, SEARCHING] = [0.5, 0.9];
 
 export function prove(prover: Prover, property: Property): Argument {
   prover.renewBudget();
-  return within(() => PROOFS[property](prover), (cause) => ({ reasons: [], obstacles: [`the proof was given up: ${cause}`] }));
+  return within(
+    () => PROOFS[property](prover),
+    (cause) => ({ reasons: [], obstacles: [`the proof was given up: ${cause}`] }),
+  );
 }
 
 export async function verifyBy(replay: Replay, program: Program, { depth, timeout }: Bounds): Promise<Report> {
@@ -58,7 +79,10 @@ export async function verifyBy(replay: Replay, program: Program, { depth, timeou
   if (search.wanted.size > 0 || search.found.has('termination')) {
     const solver = await Solver.start(symbols, flowsOf(program).thresholds);
     try {
-      attempt(PROPERTIES.filter((property) => search.wanted.has(property) || property === 'termination'), solver);
+      attempt(
+        PROPERTIES.filter((property) => search.wanted.has(property) || property === 'termination'),
+        solver,
+      );
       const guesser = new Guesser(program, symbols, solver, search.alphabet);
       search.follow(guesser.histories(new Budget(WORK.guesses, until(SEARCHING))), WORK.follow);
     } finally {
@@ -76,7 +100,9 @@ export async function verifyBy(replay: Replay, program: Program, { depth, timeou
     const history = search.found.get(property);
     if (!history && obstacles.length === 0) return { verdict: 'proved', trace: [], reasons };
     if (history) {
-      const trace = rowsOf(shrink(search.runner, search.alphabet, property, history, new Budget(WORK.shrink, until(1))));
+      const trace = rowsOf(
+        shrink(search.runner, search.alphabet, property, history, new Budget(WORK.shrink, until(1))),
+      );
       const story = replay(trace);
       const record = story.flatMap(({ records }) => records).find((each) => brokenBy(each) === property);
       if (record) return { verdict: 'refuted', trace, record, story };

@@ -44,8 +44,14 @@ function linesOn(program: Program, report: Report, property: Property): string[]
   const verdict = report[property];
   if (verdict.verdict === 'proved') return [`${property}: proved`, ...verdict.reasons.map((reason) => `  ${reason}`)];
   if (verdict.verdict === 'refuted') {
-    const note = property === 'termination' && report.termination.finite ? ' (every cascade ends, but this one only past the run-time limits)' : '';
-    return [`${property}: refuted by ${counted(verdict.trace.length, 'input')}${note}`, ...storyOf(program, property, verdict)];
+    const note =
+      property === 'termination' && report.termination.finite
+        ? ' (every cascade ends, but this one only past the run-time limits)'
+        : '';
+    return [
+      `${property}: refuted by ${counted(verdict.trace.length, 'input')}${note}`,
+      ...storyOf(program, property, verdict),
+    ];
   }
   const { exhaustiveDepth, candidates, longestHistory, inputsRun } = verdict.searched;
   return [
@@ -66,7 +72,8 @@ function save(file: string, trace: readonly TraceRow[]): void {
 export async function run({ operands, flags, stdout, stderr }: Invocation<Flags>): Promise<Status> {
   if (flags.depth !== undefined && !/^[1-9]\d{0,8}$/.test(flags.depth))
     throw new UsageError(`--depth takes a number of inputs, from 1 up, not "${flags.depth}"`);
-  const timeout = flags.timeout === undefined ? undefined : durationFlag('--timeout', flags.timeout.replace(/^[\d.]+$/, '$&s'));
+  const timeout =
+    flags.timeout === undefined ? undefined : durationFlag('--timeout', flags.timeout.replace(/^[\d.]+$/, '$&s'));
   if (timeout === 0) throw new UsageError('--timeout must be more than 0');
   const program = compileFile(operands[0]!.text);
   const report = await verify(program, { depth: flags.depth === undefined ? undefined : Number(flags.depth), timeout });

@@ -40,7 +40,10 @@ function aboutOne({ symbols }: Setting, { store, columns }: Relation): Ladder[] 
     const beyond = (operators: readonly string[], marks: readonly number[]): Ladder =>
       ladder(
         marks.flatMap((mark) =>
-          operators.map((operator) => (fact: Value[]) => `(and (numeric ${fact[index]}) (${operator} (value ${fact[index]}) ${real(mark)}))`),
+          operators.map(
+            (operator) => (fact: Value[]) =>
+              `(and (numeric ${fact[index]}) (${operator} (value ${fact[index]}) ${real(mark)}))`,
+          ),
         ),
       );
     return [
@@ -69,13 +72,18 @@ function keys({ symbols }: Setting, { store, columns }: Relation): Ladder[] {
 
 /** That a tuple of one relation rules out, or calls for, a tuple of the other that agrees with it. */
 function aboutTwo({ symbols }: Setting, a: Relation, b: Relation, withExclusion: boolean): Ladder[] {
-  const links = b.columns.map((flow, index) => (flow.numeric ? -1 : a.columns[index] === flow ? index : a.columns.indexOf(flow)));
+  const links = b.columns.map((flow, index) =>
+    flow.numeric ? -1 : a.columns[index] === flow ? index : a.columns.indexOf(flow),
+  );
   const claim =
     (isExcluded: boolean): Claim =>
     (world) => {
       const fact = symbols.several(a.columns.length);
       const { mark } = symbols;
-      const partner = world.holds(b.store, links.map((index) => fact[index] ?? symbols.fresh()));
+      const partner = world.holds(
+        b.store,
+        links.map((index) => fact[index] ?? symbols.fresh()),
+      );
       return and(world.holds(a.store, fact), isExcluded ? partner : not(symbols.exists(mark, partner)));
     };
   const kinds = [...(withExclusion ? [true] : []), ...(links.includes(-1) ? [] : [false])];
@@ -89,8 +97,12 @@ export function candidatesFor(setting: Setting): Ladder[] {
     store,
     columns: Array.from({ length: arity }, (_, index) => flows.column(key, index)),
   });
-  const facts = [...program.predicates.values()].filter(({ kind }) => kind === 'dynamic').map((each) => relation(each.key, each));
-  const emitted = [...program.events.values()].filter((type) => type.emitted).map((type) => relation(`emitted ${type.key}`, type));
+  const facts = [...program.predicates.values()]
+    .filter(({ kind }) => kind === 'dynamic')
+    .map((each) => relation(each.key, each));
+  const emitted = [...program.events.values()]
+    .filter((type) => type.emitted)
+    .map((type) => relation(`emitted ${type.key}`, type));
   const spans = [...signals.spans.values()].map(({ store, goal }) => ({
     store,
     columns: goal.keys.map((key) => flows.variable(key)),

@@ -22,17 +22,27 @@ const stateless = (path: Path): Path => ({ ...path, world: undefined });
 function excludeEachOther(prover: Prover, [a, b]: Pair, occasion: Occasion): boolean {
   const { setting, graph } = prover;
   const neverBoth = (view: (match: Path) => Path): boolean =>
-    occasion.every(([x, y]) => prover.isImpossible(conditionOf(enabled(setting, a, [view(x)])), conditionOf(enabled(setting, b, [view(y)]))));
+    occasion.every(([x, y]) =>
+      prover.isImpossible(conditionOf(enabled(setting, a, [view(x)])), conditionOf(enabled(setting, b, [view(y)]))),
+    );
   const neverEnables = (first: Reaction, second: Reaction, matches: Occasion): boolean => {
     const reads = setting.signals.reads(second.condition);
     if (meet(graph.aftermath(graph.outputs(first)).changed, reads)) return false;
     return matches.every(([x, y]) =>
-      runs(setting, first, [x]).every((run) => prover.isImpossible(conditionOf(enabled(setting, second, [following(y, run)])))),
+      runs(setting, first, [x]).every((run) =>
+        prover.isImpossible(conditionOf(enabled(setting, second, [following(y, run)]))),
+      ),
     );
   };
   return (
     neverBoth(stateless) ||
-    (neverBoth((match) => match) && neverEnables(a, b, occasion) && neverEnables(b, a, occasion.map(([x, y]) => [y, x])))
+    (neverBoth((match) => match) &&
+      neverEnables(a, b, occasion) &&
+      neverEnables(
+        b,
+        a,
+        occasion.map(([x, y]) => [y, x]),
+      ))
   );
 }
 
@@ -49,7 +59,9 @@ function isSelfContained(prover: Prover, reaction: Reaction): boolean {
     reactions.every(
       (nested) =>
         signals.isSimple(nested.pattern) &&
-        ![nested.pattern, nested.filter, nested.condition, ...stepsOf(nested)].some((part) => signals.readsState(part)) &&
+        ![nested.pattern, nested.filter, nested.condition, ...stepsOf(nested)].some((part) =>
+          signals.readsState(part),
+        ) &&
         prover.isInfallible(nested),
     )
   );
@@ -64,9 +76,14 @@ function keepApart(prover: Prover, pair: Pair, [x, y]: Occasion[number]): boolea
     runs({ ...setting, accesses }, pair[index]!, [stateless(match)]);
     return { accesses, guard: conditionOf(enabled(setting, pair[index]!, [stateless(match)])) };
   });
-  const isFixed = (value: Value | undefined): value is Value => value !== undefined && symbols.newerThan(mark, value).length === 0;
+  const isFixed = (value: Value | undefined): value is Value =>
+    value !== undefined && symbols.newerThan(mark, value).length === 0;
   const coincide = (a: Access, b: Access): Formula =>
-    and(...a.args.flatMap((value, index) => (isFixed(value) && isFixed(b.args[index]) ? [symbols.equal(value, b.args[index])] : [])));
+    and(
+      ...a.args.flatMap((value, index) =>
+        isFixed(value) && isFixed(b.args[index]) ? [symbols.equal(value, b.args[index])] : [],
+      ),
+    );
   const clashes = first!.accesses.flatMap((a) =>
     second!.accesses.filter((b) => a.store === b.store && a.manner !== b.manner).map((b) => coincide(a, b)),
   );
@@ -89,12 +106,21 @@ function swap(prover: Prover, [a, b]: Pair, [x, y]: Occasion[number]): boolean {
   const { symbols, signals, program } = prover.setting;
   const inOrder = (first: Reaction, one: Path, second: Reaction, other: Path): { path: Path; failed: boolean }[] =>
     outcomes(prover, first, one).flatMap((before) =>
-      outcomes(prover, second, following(other, before.path)).map(({ path, failed }) => ({ path, failed: failed || before.failed })),
+      outcomes(prover, second, following(other, before.path)).map(({ path, failed }) => ({
+        path,
+        failed: failed || before.failed,
+      })),
     );
   const isOutput = ({ goal }: Effect): boolean => goal.kind === 'emit' || goal.kind === 'send';
   const kindOf = ({ goal }: Effect): string => (goal.kind === 'emit' ? goal.event : goal.kind);
   const lacks = (path: Path, effect: Effect): Formula =>
-    not(or(...path.effects.filter((other) => kindOf(other) === kindOf(effect)).map(({ args }) => symbols.allEqual(args, effect.args))));
+    not(
+      or(
+        ...path.effects
+          .filter((other) => kindOf(other) === kindOf(effect))
+          .map(({ args }) => symbols.allEqual(args, effect.args)),
+      ),
+    );
   const differences = (p: Path, q: Path): Formula[] => [
     ...[...new Set([...signals.writes(a), ...signals.writes(b)])].map((store) => {
       const fact = symbols.several(program.predicates.get(store)!.arity);
@@ -105,7 +131,11 @@ function swap(prover: Prover, [a, b]: Pair, [x, y]: Occasion[number]): boolean {
   const backward = inOrder(b, y, a, x);
   return inOrder(a, x, b, y).every(({ path: p, failed }) =>
     backward.every(({ path: q, failed: alsoFailed }) =>
-      prover.isImpossible(p.condition, q.condition, failed === alsoFailed ? or(...differences(p, q), ...differences(q, p)) : 'true'),
+      prover.isImpossible(
+        p.condition,
+        q.condition,
+        failed === alsoFailed ? or(...differences(p, q), ...differences(q, p)) : 'true',
+      ),
     ),
   );
 }
@@ -124,7 +154,9 @@ function argumentFor(prover: Prover, race: Race): string | undefined {
   if (touching.every(({ count }) => count === 1) && matches.every((each) => keepApart(prover, pair, each)))
     return 'never touch the same facts';
   const canSwap = touching.length === 0 && pair.every((reaction) => prover.runsOnce(reaction));
-  return canSwap && matches.every((each) => swap(prover, pair, each)) ? 'give the same result in either order' : undefined;
+  return canSwap && matches.every((each) => swap(prover, pair, each))
+    ? 'give the same result in either order'
+    : undefined;
 }
 
 export function proveConfluence(prover: Prover): Argument {
@@ -133,7 +165,8 @@ export function proveConfluence(prover: Prover): Argument {
     const names = race.pair.map(nameOf).join(' and ');
     const argument = argumentFor(prover, race);
     if (argument) reasons.push(`${names} ${argument}`);
-    else obstacles.push(`${names} may be ready together, and could not be shown to commute; a priority would settle it`);
+    else
+      obstacles.push(`${names} may be ready together, and could not be shown to commute; a priority would settle it`);
   }
   const rest = 'reactions of equal priority are never ready together, or commute by what they read and write';
   return { reasons: [...reasons, reasons.length > 0 ? `other ${rest}` : rest], obstacles };

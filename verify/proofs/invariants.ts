@@ -53,22 +53,30 @@ export class Invariants {
     this.#worlds = worlds;
     this.#lemmas = program.constraints
       .flatMap(({ body }) => goalsIn(body))
-      .flatMap((goal) => (goal.kind === 'aggregate' ? worlds.flatMap((world) => partsOfTotals(setting, goal, world)) : []));
+      .flatMap((goal) =>
+        goal.kind === 'aggregate' ? worlds.flatMap((world) => partsOfTotals(setting, goal, world)) : [],
+      );
 
     const initial = World.initial(symbols, program);
     for (const ladder of candidatesFor(setting)) {
-      const holds = (rung: number): boolean => within(() => isImpossible(ladder.claims[rung]!(initial)), () => false);
+      const holds = (rung: number): boolean =>
+        within(
+          () => isImpossible(ladder.claims[rung]!(initial)),
+          () => false,
+        );
       this.#weaken(ladder, firstPassing(0, ladder.claims.length, holds));
     }
     const all = [...program.reactions, ...signals.all].flatMap((by) => transitionsBy(setting, by));
     const breaches = new Map<Claim, Formula[]>();
-    for (let isStable = false; !isStable; ) {
+    for (let isStable = false; !isStable;) {
       isStable = true;
       for (const [ladder, rung] of this.#rungs) {
         const isKept = (index: number): boolean => {
           const claim = ladder.claims[index]!;
           const breach = ({ path }: Transition): Formula => and(path.condition, claim(path.world!));
-          const ways = entryOf(breaches, claim, () => all.filter(({ changed }) => meet(changed, ladder.stores)).map(breach));
+          const ways = entryOf(breaches, claim, () =>
+            all.filter(({ changed }) => meet(changed, ladder.stores)).map(breach),
+          );
           return ways.every((way) => isImpossible(this.assuming(way)));
         };
         if (isKept(rung)) continue;
@@ -95,7 +103,9 @@ export class Invariants {
 
   /** How many of a dynamic predicate's first arguments decide the rest. */
   keyWidth(key: Key): number {
-    return [...this.#rungs].find(([{ keysOf }]) => keysOf === key)?.[1] ?? this.#setting.program.predicates.get(key)!.arity;
+    return (
+      [...this.#rungs].find(([{ keysOf }]) => keysOf === key)?.[1] ?? this.#setting.program.predicates.get(key)!.arity
+    );
   }
 
   #weaken(ladder: Ladder, rung: number): void {
@@ -105,6 +115,8 @@ export class Invariants {
 
   #textsOf(claim: Claim): Formula[] {
     const { symbols } = this.#setting;
-    return entryOf(this.#texts, claim, () => this.#worlds.map((world) => not(symbols.exists(symbols.mark, claim(world)))));
+    return entryOf(this.#texts, claim, () =>
+      this.#worlds.map((world) => not(symbols.exists(symbols.mark, claim(world)))),
+    );
   }
 }

@@ -18,7 +18,12 @@ const isRound = (by: Reaction | Round): by is Round => 'signal' in by;
 const describe = ({ by }: Transition): string => (isRound(by) ? by.signal : `the reaction ${nameOf(by)}`);
 
 /** The rounds that surely come with a transition, each under its condition. An edge's values are the violation's. */
-function roundsWith(prover: Prover, { by, path }: Transition, constraint: Constraint, identity: Value[]): [Round, Formula][] {
+function roundsWith(
+  prover: Prover,
+  { by, path }: Transition,
+  constraint: Constraint,
+  identity: Value[],
+): [Round, Formula][] {
   const { setting } = prover;
   const { signals, program } = setting;
   const [violation] = unifyAll(setting, startIn(undefined), constraint.identity, identity);
@@ -34,8 +39,12 @@ function roundsWith(prover: Prover, { by, path }: Transition, constraint: Constr
       });
   });
   const events = isRound(by)
-    ? program.events.has(by.signal) ? [by] : []
-    : path.effects.flatMap(({ goal, args, each }) => (goal.kind === 'emit' && !each ? [roundOf(setting, goal.event, args)] : []));
+    ? program.events.has(by.signal)
+      ? [by]
+      : []
+    : path.effects.flatMap(({ goal, args, each }) =>
+        goal.kind === 'emit' && !each ? [roundOf(setting, goal.event, args)] : [],
+      );
   return [...edges, ...events.map((round): [Round, Formula] => [round, TRUE])];
 }
 
@@ -54,7 +63,15 @@ function repairs(prover: Prover, reaction: Reaction, round: Round, constraint: C
         ]),
       );
       const isMissed = fails(setting, reaction.condition, start);
-      return assume(match, not(and(somePath(setting, () => isThere(start)), or(isMissed, goesWrong))));
+      return assume(
+        match,
+        not(
+          and(
+            somePath(setting, () => isThere(start)),
+            or(isMissed, goesWrong),
+          ),
+        ),
+      );
     }),
   );
 }
@@ -77,7 +94,9 @@ function mayAdd(prover: Prover, transition: Transition, constraint: Constraint):
   if (constraint.pattern) {
     if (!isRound(by)) return false;
     const start = { ...path, world: undefined };
-    return !prover.isImpossible(conditionOf(matchThen(about(setting, constraint), constraint.pattern, constraint.body, start, by)));
+    return !prover.isImpossible(
+      conditionOf(matchThen(about(setting, constraint), constraint.pattern, constraint.body, start, by)),
+    );
   }
   if (!meet(changed, setting.signals.reads(constraint.body))) return false;
   const identity = setting.symbols.several(constraint.identity.length);
@@ -126,7 +145,9 @@ export function proveLegality(prover: Prover): Argument {
   const transitions = [...program.reactions, ...signals.all].flatMap((by) => transitionsBy(prover.setting, by));
   for (const constraint of program.constraints) {
     const name = nameOf(constraint);
-    const culprit = prover.invariants?.includes(constraint) ? undefined : transitions.find((each) => mayAdd(prover, each, constraint));
+    const culprit = prover.invariants?.includes(constraint)
+      ? undefined
+      : transitions.find((each) => mayAdd(prover, each, constraint));
     if (culprit) obstacles.push(`no invariant was found that keeps ${describe(culprit)} from violating ${name}`);
     else if (faultsOnRequest(prover, constraint)) obstacles.push(`a request may make ${name} fault, and so be refused`);
     else reasons.push(`no step ends with a new violation of ${name}`);

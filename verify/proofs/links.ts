@@ -50,9 +50,13 @@ export class Links {
       return ready.map(({ condition }) => link(condition, [symbols.literal(reaction.name), symbols.fresh()]));
     }
     if (reaction) {
-      const paths = entryOf(this.#runs, `${from} ${symbols.id(reaction)}`, () => runs(setting, reaction, triggers(setting, reaction, start, round)));
+      const paths = entryOf(this.#runs, `${from} ${symbols.id(reaction)}`, () =>
+        runs(setting, reaction, triggers(setting, reaction, start, round)),
+      );
       return paths.flatMap((path) =>
-        sightings(prover, { by: reaction, path }, to).map(({ args, guard }) => link(and(path.condition, guard), args, path)),
+        sightings(prover, { by: reaction, path }, to).map(({ args, guard }) =>
+          link(and(path.condition, guard), args, path),
+        ),
       );
     }
     if (to === VIOLATED) {
@@ -65,7 +69,9 @@ export class Links {
     }
     if (timer) {
       return match(setting, timer.pattern, startIn(undefined), round).map((path) => {
-        const isInstant = isBound(path, [timer.delay]) ? `(< ${calculate(setting, path, timer.delay).value} 1.0)` : TRUE;
+        const isInstant = isBound(path, [timer.delay])
+          ? `(< ${calculate(setting, path, timer.delay).value} 1.0)`
+          : TRUE;
         const [outs] = valuesOf(setting, path, signals.deadlineOf(to)?.variables ?? []);
         return link(and(start.condition, path.condition, isInstant), outs);
       });
@@ -80,7 +86,9 @@ export class Links {
   excludeEachOther(a: Link, b: Link): boolean {
     const prover = this.#prover;
     const [first, second] = [a, b].map(({ condition }, copy) => renamed(prover.assuming(condition), copy));
-    return prover.isAbsurd(and(first!, second!, ...a.ins.map((value) => `(= ${renamed(value, 0)} ${renamed(value, 1)})`)));
+    return prover.isAbsurd(
+      and(first!, second!, ...a.ins.map((value) => `(= ${renamed(value, 0)} ${renamed(value, 1)})`)),
+    );
   }
 
   /** Whether no chain can go through one link of each set in turn. Nothing is assumed of the states between. */
@@ -92,11 +100,18 @@ export class Links {
     const carries = (signal: Signal, values: readonly Value[], slots: readonly Value[]): Formula =>
       symbols.allEqual([symbols.literal(signal), ...values], slots);
     const stages = chain.map((links) =>
-      or(...links.map(({ arc, condition, ins, outs }) => and(condition, carries(arc.from, ins, before), carries(arc.to, outs, after)))),
+      or(
+        ...links.map(({ arc, condition, ins, outs }) =>
+          and(condition, carries(arc.from, ins, before), carries(arc.to, outs, after)),
+        ),
+      ),
     );
-    const joints = chain
-      .slice(1)
-      .map((_, index) => symbols.allEqual(after.map((slot) => renamed(slot, index)), before.map((slot) => renamed(slot, index + 1))));
+    const joints = chain.slice(1).map((_, index) =>
+      symbols.allEqual(
+        after.map((slot) => renamed(slot, index)),
+        before.map((slot) => renamed(slot, index + 1)),
+      ),
+    );
     return prover.isAbsurd(and(...stages.map((stage, index) => renamed(prover.assuming(stage), index)), ...joints));
   }
 }

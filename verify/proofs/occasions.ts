@@ -21,13 +21,19 @@ interface Sighting {
 }
 
 /** Each time that a transition itself gives a signal. */
-export function sightings({ setting, present }: Prover, { by, path }: Pick<Transition, 'by' | 'path'>, signal: Signal): Sighting[] {
+export function sightings(
+  { setting, present }: Prover,
+  { by, path }: Pick<Transition, 'by' | 'path'>,
+  signal: Signal,
+): Sighting[] {
   if (setting.signals.edges.has(signal)) {
     const args = setting.symbols.several(setting.signals.arityOf(signal));
     return [{ args, guard: edgeBetween(setting, signal, args, present, path.world!) }];
   }
   if ('signal' in by) return by.signal === signal ? [{ args: by.args, guard: TRUE }] : [];
-  return path.effects.filter(({ goal }) => goal.kind === 'emit' && goal.event === signal).map((effect) => instanceOf(setting, effect));
+  return path.effects
+    .filter(({ goal }) => goal.kind === 'emit' && goal.event === signal)
+    .map((effect) => instanceOf(setting, effect));
 }
 
 function occasionsFrom(prover: Prover, origin: Origin, pair: Race['pair']): Occasion[] {
@@ -43,10 +49,11 @@ function occasionsFrom(prover: Prover, origin: Origin, pair: Race['pair']): Occa
   const occasion = (condition: Formula, seen: (signal: Signal) => Sighting[]): Occasion => {
     const matches = (reaction: Reaction): Path[] =>
       [...signals.endsOf(reaction.pattern)].flatMap((signal) =>
-        (echoes.has(signal) ? [anyTime(signal)] : given.includes(signal) ? seen(signal) : []).flatMap(({ args, guard }) =>
-          assume(startIn(prover.later), condition, guard).flatMap((path) =>
-            triggers(setting, reaction, path, roundOf(setting, signal, args)),
-          ),
+        (echoes.has(signal) ? [anyTime(signal)] : given.includes(signal) ? seen(signal) : []).flatMap(
+          ({ args, guard }) =>
+            assume(startIn(prover.later), condition, guard).flatMap((path) =>
+              triggers(setting, reaction, path, roundOf(setting, signal, args)),
+            ),
         ),
       );
     return paired(matches(pair[0]), matches(pair[1]));
@@ -58,7 +65,17 @@ function occasionsFrom(prover: Prover, origin: Origin, pair: Race['pair']): Occa
 }
 
 const paired = (as: readonly Path[], bs: readonly Path[]): Occasion =>
-  as.flatMap((a) => bs.flatMap((b) => assume(a, b.condition).map(({ condition }) => [{ ...a, condition }, { ...b, condition }] as const)));
+  as.flatMap((a) =>
+    bs.flatMap((b) =>
+      assume(a, b.condition).map(
+        ({ condition }) =>
+          [
+            { ...a, condition },
+            { ...b, condition },
+          ] as const,
+      ),
+    ),
+  );
 
 export function occasionsOf(prover: Prover, { pair, origins }: Race): Occasion[] {
   if (origins) return origins.flatMap((origin) => occasionsFrom(prover, origin, pair));

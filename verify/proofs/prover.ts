@@ -69,7 +69,11 @@ export class Prover {
   /** Whether the parts cannot all hold of states that can be reached. */
   isImpossible(...parts: Formula[]): boolean {
     const formula = and(...parts);
-    return (this.#invariants === undefined && this.isAbsurd(formula)) || formula === FALSE || this.isAbsurd(this.assuming(formula));
+    return (
+      (this.#invariants === undefined && this.isAbsurd(formula)) ||
+      formula === FALSE ||
+      this.isAbsurd(this.assuming(formula))
+    );
   }
 
   /** Assumes nothing. */
@@ -96,7 +100,9 @@ export class Prover {
     const { signals } = this.setting;
     return (
       meet(signals.writes(reaction), signals.reads(constraint.body)) ||
-      [...this.graph.aftermath(this.graph.outputs(reaction)).signals].some((signal) => this.graph.concerns(constraint, signal))
+      [...this.graph.aftermath(this.graph.outputs(reaction)).signals].some((signal) =>
+        this.graph.concerns(constraint, signal),
+      )
     );
   }
 

@@ -1,7 +1,16 @@
 // The goals whose own search may not end: recursion that makes up new values, and built-ins that generate them.
 import { dependencies } from '../../kb/graph.ts';
 import { reachable } from '../../kb/digraph.ts';
-import { binding, type Bound, boundAfter, boundByMatch, isGround, NOTHING_BOUND, runsInSolver, schedule } from '../../kb/modes.ts';
+import {
+  binding,
+  type Bound,
+  boundAfter,
+  boundByMatch,
+  isGround,
+  NOTHING_BOUND,
+  runsInSolver,
+  schedule,
+} from '../../kb/modes.ts';
 import type { Clause, Goal, GoalOf, Key, Program } from '../../kb/program.ts';
 import { childrenOf, isPattern, outlinesOf, ownGoalsIn, type Part, subtermsOf } from '../../kb/walk.ts';
 import { placeText, textAt } from '../../logic/source.ts';
@@ -27,13 +36,20 @@ type Visit = (goal: Goal, bound: Bound) => void;
 /** Visits each goal with the variables that are surely ground by then, and gives those that are afterwards. */
 function walk(program: Program, part: Part, bound: Bound, visit: Visit): Bound {
   if (isPattern(part)) {
-    for (const child of childrenOf(part)) walk(program, child, isPattern(child) ? bound : boundByMatch(program, part, bound), visit);
+    for (const child of childrenOf(part))
+      walk(program, child, isPattern(child) ? bound : boundByMatch(program, part, bound), visit);
     return boundByMatch(program, part, bound);
   }
   visit(part, bound);
-  const inOrder = (goals: readonly Part[]): Bound => goals.reduce((before, goal) => walk(program, goal, before, visit), bound);
+  const inOrder = (goals: readonly Part[]): Bound =>
+    goals.reduce((before, goal) => walk(program, goal, before, visit), bound);
   if (part.kind === 'and') return inOrder(schedule(program, part.goals, bound) ?? part.goals);
-  const sequences = part.kind === 'if' ? [[part.condition, part.ifTrue], [part.ifFalse]] : part.kind === 'forall' ? [childrenOf(part)] : childrenOf(part).map((child) => [child]);
+  const sequences =
+    part.kind === 'if'
+      ? [[part.condition, part.ifTrue], [part.ifFalse]]
+      : part.kind === 'forall'
+        ? [childrenOf(part)]
+        : childrenOf(part).map((child) => [child]);
   sequences.forEach(inOrder);
   return boundAfter(program, part, bound) ?? bound;
 }
@@ -45,12 +61,19 @@ function mayGenerate({ name, args, opaque }: GoalOf<'builtin'>, bound: Bound): b
     return !isTest && !(typeof low === 'number' && typeof high === 'number' && high - low <= MOST_GENERATED);
   }
   const isFinite = (index: number): boolean => isGround([args[index]!], bound) || itemsOf(args[index]!) !== undefined;
-  const hidesOne = subtermsOf(args).some((term) => term === 'repeat' || (term instanceof Compound && (term.functor === 'between' || GENERATORS.has(`${term.functor}/${term.args.length}`))));
+  const hidesOne = subtermsOf(args).some(
+    (term) =>
+      term === 'repeat' ||
+      (term instanceof Compound &&
+        (term.functor === 'between' || GENERATORS.has(`${term.functor}/${term.args.length}`))),
+  );
   return opaque === true || hidesOne || GENERATORS.get(`${name}/${args.length}`)?.some(isFinite) === false;
 }
 
 const callsInto = (component: readonly Key[], goal: Goal): boolean =>
-  goal.kind === 'call' ? component.includes(goal.predicate) : goal.kind === 'builtin' && goal.calls.some((key) => component.includes(key));
+  goal.kind === 'call'
+    ? component.includes(goal.predicate)
+    : goal.kind === 'builtin' && goal.calls.some((key) => component.includes(key));
 
 /** Whether a recursive condition only passes on values that it has found, so that its table is finite. */
 function inventsNothing(component: readonly Key[], { args, body }: Clause): boolean {
@@ -63,7 +86,9 @@ function inventsNothing(component: readonly Key[], { args, body }: Clause): bool
     if (goal.kind === 'unify') return [goal.left, goal.right];
     return goal.kind === 'builtin' && !['\\=', '\\==', '=='].includes(goal.name) ? goal.args : [];
   });
-  return calls.length === 0 || !(passed.some(isBuilt) || variablesOf(made).some((variable) => passed.includes(variable)));
+  return (
+    calls.length === 0 || !(passed.some(isBuilt) || variablesOf(made).some((variable) => passed.includes(variable)))
+  );
 }
 
 /** The argument of which each recursive call gets a proper part. */
@@ -100,7 +125,8 @@ export function endlessSearches(program: Program): string[] {
     const predicates = component.map((key) => program.predicates.get(key)!);
     const { key, place } = predicates[0]!;
     const isTabled = !predicates.some((predicate) => runsInSolver(program, predicate));
-    if (isTabled && predicates.every(({ clauses }) => clauses.every((clause) => inventsNothing(component, clause)))) continue;
+    if (isTabled && predicates.every(({ clauses }) => clauses.every((clause) => inventsNothing(component, clause))))
+      continue;
     const index = component.length === 1 && !isTabled ? shrinkingArgument(program, key) : undefined;
     if (index !== undefined) descents.set(key, index);
     else if (component.length > 1 || !usesFactsUp(program, key))
@@ -115,7 +141,11 @@ export function endlessSearches(program: Program): string[] {
         : goal.kind === 'call' && index !== undefined && !isGround([goal.args[index]!], bound);
     if (isOpen) obstacles.push(`${textAt(goal.place)} (${placeText(goal.place)}) may have solutions without end`);
   };
-  const given = new Map([...descents].flatMap(([key, index]) => program.predicates.get(key)!.clauses.map(({ args }) => [args, args[index]!])));
+  const given = new Map(
+    [...descents].flatMap(([key, index]) =>
+      program.predicates.get(key)!.clauses.map(({ args }) => [args, args[index]!]),
+    ),
+  );
   for (const { args, parts } of outlinesOf(program)) {
     const start = binding(NOTHING_BOUND, given.has(args) ? [given.get(args)!] : []);
     parts.reduce((bound, part) => walk(program, part, bound, visit), start);

@@ -39,7 +39,9 @@ class Termination {
     this.#prover = prover;
     this.#links = new Links(prover);
     const below = new Map<Signal, { length: number; total: number }>();
-    for (const component of stronglyConnected(setting.signals.all, (signal) => graph.arcs(signal).map(({ to }) => to))) {
+    for (const component of stronglyConnected(setting.signals.all, (signal) =>
+      graph.arcs(signal).map(({ to }) => to),
+    )) {
       const arcs = component.flatMap((signal) => graph.arcs(signal));
       const exits = arcs.filter(({ to }) => below.has(to));
       const inner = this.#cycle(arcs.filter(({ to }) => !below.has(to)));
@@ -49,7 +51,9 @@ class Termination {
       const isBeyond = length >= LIMITS.depth || total > LIMITS.spawnedSteps;
       if (isBeyond && this.finite) {
         const cause = length >= LIMITS.depth ? 'go deeper' : 'fire more reactions';
-        this.obstacles.push(`the cascade from ${component[0]} always ends, but may ${cause} than the run-time limits allow`);
+        this.obstacles.push(
+          `the cascade from ${component[0]} always ends, but may ${cause} than the run-time limits allow`,
+        );
       }
       for (const signal of component) below.set(signal, isBeyond ? { length: 0, total: 0 } : { length, total });
     }
@@ -71,11 +75,16 @@ class Termination {
     const prover = this.#prover;
     const links = arcs.flatMap((arc) => this.#links.of(arc)).filter(({ condition }) => !prover.isImpossible(condition));
     for (const link of links)
-      this.#follows.set(link, links.filter((next) => next.arc.from === link.arc.to && !this.#links.isBroken([[link], [next]])));
+      this.#follows.set(
+        link,
+        links.filter((next) => next.arc.from === link.arc.to && !this.#links.isBroken([[link], [next]])),
+      );
     const count = this.reasons.length + this.obstacles.length;
     const { length, total } = this.#extent(links);
     if (arcs.length > 0 && count === this.reasons.length + this.obstacles.length)
-      this.reasons.push(`no values can go round the cycle through ${[...new Set(arcs.map(({ from }) => from))].join(', ')}`);
+      this.reasons.push(
+        `no values can go round the cycle through ${[...new Set(arcs.map(({ from }) => from))].join(', ')}`,
+      );
     if (length === 0 || !Number.isFinite(length)) return { length, total: length };
     const width = this.#branching(links, length);
     return { length, total: Math.min(total ?? Infinity, length * width ** length) };
@@ -88,7 +97,8 @@ class Termination {
       const { reaction, to } = link.arc;
       const { signals } = prover.setting;
       const effects = effectsOf(link);
-      if (signals.edges.has(to) && (reaction ? effects.some(({ each }) => each) : signals.arityOf(to) > 1)) return false;
+      if (signals.edges.has(to) && (reaction ? effects.some(({ each }) => each) : signals.arityOf(to) > 1))
+        return false;
       if (effects.some(({ goal, each }) => each && goal.kind === 'emit')) return false;
       return !reaction || (signals.isSimple(reaction.pattern) && prover.runsOnce(reaction));
     };
@@ -100,7 +110,9 @@ class Termination {
       return a === b || !this.#links.excludeEachOther(a, b);
     };
     const weight = ({ arc }: Link): number => (arc.reaction ? this.#trials(arc.reaction) : 1);
-    return Math.max(...links.map((a) => links.filter((b) => comeTogether(a, b)).reduce((sum, b) => sum + weight(b), 0)));
+    return Math.max(
+      ...links.map((a) => links.filter((b) => comeTogether(a, b)).reduce((sum, b) => sum + weight(b), 0)),
+    );
   }
 
   #extent(links: readonly Link[]): Extent {
@@ -134,7 +146,9 @@ class Termination {
     }
     const { measure, strict, steps, isShared } = ranking;
     const rest = this.#extent(links.filter((link) => !strict.includes(link))).length;
-    this.reasons.push(`along the cycle ${describe(links)}, ${measure}${Number.isFinite(steps) ? `, at most ${steps} times` : ''}`);
+    this.reasons.push(
+      `along the cycle ${describe(links)}, ${measure}${Number.isFinite(steps) ? `, at most ${steps} times` : ''}`,
+    );
     const length = steps + (rest > 0 ? (steps + 1) * rest : 0);
     const isTried = links.some(({ arc }) => arc.reaction && this.#trials(arc.reaction) > 1);
     return { length, total: isShared && !isTried ? length * links.length : undefined };

@@ -32,7 +32,10 @@ function fits({ type }: Field, term: Term): boolean {
 /** About how often a tick comes. Working out a calendar is slow, so those count as coming more often. */
 function periodOf(node: Part): number {
   if (node.kind !== 'cron') return node.kind === 'every' ? node.period : Infinity;
-  const [minute, hour] = node.expression.trim().split(/\s+/).map((part) => /^\d+$/.test(part));
+  const [minute, hour] = node.expression
+    .trim()
+    .split(/\s+/)
+    .map((part) => /^\d+$/.test(part));
   return (minute ? (hour ? DAY : HOUR) : MINUTE) / 50;
 }
 
@@ -65,11 +68,18 @@ export class Alphabet {
     this.tick = nodes.reduce((least, node) => Math.min(least, periodOf(node)), Infinity);
     this.longestGap = Math.min(LONGEST_GAP, MOST_TICKS * this.tick);
     this.readsCalendar = nodes.some(({ kind }) => kind === 'weekly' || kind === 'cron' || kind === 'calendar');
-    this.#hasIntervals = nodes.some((node) => node.kind === 'relation' || (node.kind === 'at' && node.start !== undefined));
-    const durations = [...nodes.flatMap(durationsOf).filter(isNumber).map(Number), ...numbersOf(flows.time).slice(0, MOST_CONSTANTS)]
+    this.#hasIntervals = nodes.some(
+      (node) => node.kind === 'relation' || (node.kind === 'at' && node.start !== undefined),
+    );
+    const durations = [
+      ...nodes.flatMap(durationsOf).filter(isNumber).map(Number),
+      ...numbersOf(flows.time).slice(0, MOST_CONSTANTS),
+    ]
       .map(Math.floor)
       .filter((duration) => duration > 0);
-    const gaps = [0, ...around(durations), ...durations.map((duration) => Math.floor(duration / 2))].toSorted((a, b) => a - b);
+    const gaps = [0, ...around(durations), ...durations.map((duration) => Math.floor(duration / 2))].toSorted(
+      (a, b) => a - b,
+    );
     const usual = Math.min(this.tick, ...durations) >= MINUTE ? SECOND : 1;
     this.gaps = [...new Set([usual, ...gaps])].filter((gap) => gap <= this.longestGap);
 
@@ -79,7 +89,10 @@ export class Alphabet {
       this.#columns.set(type, columns);
       const isSmall = columns.reduce((count, { usual: values }) => count * values.length, 1) <= MOST_PER_TYPE;
       const all = isSmall
-        ? columns.reduce<Term[][]>((some, { usual: values }) => some.flatMap((args) => values.map((value) => [...args, value])), [[]])
+        ? columns.reduce<Term[][]>(
+            (some, { usual: values }) => some.flatMap((args) => values.map((value) => [...args, value])),
+            [[]],
+          )
         : Array.from({ length: MOST_PER_TYPE }, () => columns.map(({ usual: values }) => dice.pick(values)));
       for (const args of all) this.add({ type, args });
     }
@@ -99,6 +112,20 @@ export class Alphabet {
   isKey({ type, args }: Event, index: number): boolean {
     const { flow, field } = this.#columns.get(type)![index]!;
     return !flow.numeric && field.type !== 'boolean' && !flow.constants.has(args[index] as string);
+  }
+
+  /** Inputs of each type that share a few values, so that they tend to join. */
+  related(dice: Dice): Event[] {
+    const pools = new Map<Flow, Term[]>();
+    const pick = ({ field, flow, usual }: Column): Term => {
+      const value = dice.pick(
+        entryOf(pools, flow, () => Array.from({ length: 1 + dice.below(4) }, () => dice.pick(usual))),
+      );
+      return fits(field, value) ? value : usual[0]!;
+    };
+    return this.types.flatMap((type) =>
+      Array.from({ length: dice.below(6) }, () => ({ type, args: this.#columns.get(type)!.map(pick) })),
+    );
   }
 
   /** An input with any values. `seen` are numbers that the state holds. */
@@ -129,7 +156,9 @@ export class Alphabet {
     const numbers = numbersOf(flow).slice(0, MOST_CONSTANTS);
     const keys = [1, 2, 3, 4].map((number) => this.#key(field, flow, number));
     const isNumeric = flow.numeric && fits(field, 1);
-    const usual = isNumeric ? [1, ...constants, ...around([0, ...numbers.map(Math.round)])] : [...constants, ...keys.slice(0, 2)];
+    const usual = isNumeric
+      ? [1, ...constants, ...around([0, ...numbers.map(Math.round)])]
+      : [...constants, ...keys.slice(0, 2)];
     const rare = isNumeric
       ? [...EXTREMES, ...numbers.flatMap((number) => [number * 2, number / 2, number + 0.5, number - 0.5, -number])]
       : [...keys.slice(2), ...[...flow.constants].slice(MOST_CONSTANTS, 4 * MOST_CONSTANTS)];

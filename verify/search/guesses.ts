@@ -5,11 +5,11 @@ import { NULL, type Term, Var } from '../../logic/term.ts';
 import { type Budget, within } from '../budget.ts';
 import { settingFor } from '../proofs/prover.ts';
 import { signalsOf, stepsOf, type Store } from '../signals.ts';
-import { and, not } from '../smt/formula.ts';
+import { and, type Formula, not, real } from '../smt/formula.ts';
 import type { Assigned, Solver } from '../smt/solver.ts';
 import { NULL_VALUE, type Symbols, type Value } from '../smt/symbols.ts';
 import { fails, solve, variablesFor } from '../symbolic/goals.ts';
-import { assume, limited, type Path, type Setting, startIn, unifyAll } from '../symbolic/path.ts';
+import { assume, type Cause, limited, type Path, type Setting, startIn, unifyAll } from '../symbolic/path.ts';
 import { match, matchThen, occurred } from '../symbolic/patterns.ts';
 import { adds, instanceOf, storeOf } from '../symbolic/steps.ts';
 import { tableOf } from '../symbolic/tables.ts';
@@ -18,7 +18,10 @@ import { triggeringOf } from '../triggering.ts';
 import type { Alphabet } from './alphabet.ts';
 import type { Move } from './runner.ts';
 
-const DEPTHS = [1, 2, 4, 8];
+/** At this depth any fact is taken to hold, so that each rule is tried by itself. */
+const ANY_STATE = -1;
+const DEPTHS = [1, ANY_STATE, 2, 4, 8];
+const MOST_EXAMPLES = 10;
 const WORK_PER_AIM = 30;
 const MOST_PATHS_TRIED = 8;
 const MOST_COPIES = 2000;
@@ -31,12 +34,20 @@ type Aim = (setting: Setting) => Path[];
 function backwards(base: Setting, depth: number): Setting {
   const { program, signals, symbols } = base;
   const origins = (store: Store, values: readonly Value[], path: Path): Path[] => {
+    if (depth === ANY_STATE) return [path];
     const predicate = program.predicates.get(store);
     const initial = predicate ? assume(path, tableOf(symbols, predicate, values)) : [];
     if (depth === 0) return initial;
     const setting = backwards(base, depth - 1);
     const span = [...signals.spans.values()].find((each) => each.store === store);
-    const start = { ...path, bindings: new Map(), effects: [] };
+    // What a goal reads must have come before the input that the goal is run for.
+    const last = store.startsWith('emitted ') ? [] : path.causes.slice(-1);
+    const start = {
+      ...path,
+      bindings: new Map(),
+      effects: [],
+      causes: path.causes.slice(0, path.causes.length - last.length),
+    };
     const written = (reaction: Reaction): Path[] =>
       runs(setting, reaction, triggers(setting, reaction, start)).flatMap((run) =>
         run.effects
@@ -48,9 +59,14 @@ function backwards(base: Setting, depth: number): Setting {
       stepsOf(reaction).some((steps) => signals.changesIn(steps).some((goal) => adds(goal) && storeOf(goal) === store)),
     );
     const paths = span
-      ? match(setting, span.goal.from, start, undefined).flatMap((opened) => unifyAll(setting, opened, span.goal.keys, values))
+      ? match(setting, span.goal.from, start, undefined).flatMap((opened) =>
+          unifyAll(setting, opened, span.goal.keys, values),
+        )
       : writers.flatMap(written);
-    return limited(setting, [...initial, ...paths.map((found) => ({ ...path, condition: found.condition, causes: found.causes }))]);
+    return limited(setting, [
+      ...initial,
+      ...paths.map((found) => ({ ...path, condition: found.condition, causes: [...found.causes, ...last] })),
+    ]);
   };
   return { ...base, origins };
 }
@@ -59,9 +75,15 @@ function aimsOf(program: Program): Aim[] {
   const start = startIn(undefined);
   const signals = signalsOf(program);
   const graph = triggeringOf(program);
-  const fired = (setting: Setting, reaction: Reaction): Path[] => runs(setting, reaction, triggers(setting, reaction, start));
-  const laws = program.constraints.map((law): Aim => (setting) =>
-    law.pattern ? matchThen(about(setting, law), law.pattern, law.body, start, undefined) : solve(about(setting, law), law.body, start));
+  const fired = (setting: Setting, reaction: Reaction): Path[] =>
+    runs(setting, reaction, triggers(setting, reaction, start));
+  const laws = program.constraints.map(
+    (law): Aim =>
+      (setting) =>
+        law.pattern
+          ? matchThen(about(setting, law), law.pattern, law.body, start, undefined)
+          : solve(about(setting, law), law.body, start),
+  );
   const races = graph.races.flatMap(({ pair: [a, b] }) =>
     [...signals.endsOf(a.pattern)]
       .filter((signal) => program.events.has(signal) && signals.endsOf(b.pattern).has(signal))
@@ -72,15 +94,28 @@ function aimsOf(program: Program): Aim[] {
           paths.flatMap((path) => enabled(setting, reaction, triggers(setting, reaction, path, round)));
         return ready(b, ready(a, [start])).flatMap((path) => {
           const variables = variablesFor(args.length);
-          return unifyAll(setting, path, variables, args).flatMap((bound) => occurred(setting, { event: signal, args: variables }, bound));
+          return unifyAll(setting, path, variables, args).flatMap((bound) =>
+            occurred(setting, { event: signal, args: variables }, bound),
+          );
         });
       }),
   );
   const broken = program.reactions.flatMap((reaction): Aim[] => {
     const { ensure } = reaction;
-    return ensure ? [(setting) => fired(setting, reaction).flatMap((run) => assume(run, fails(setting, ensure, run)))] : [];
+    return ensure
+      ? [(setting) => fired(setting, reaction).flatMap((run) => assume(run, fails(setting, ensure, run)))]
+      : [];
   });
-  return [...laws, ...races, ...broken, ...program.reactions.map((reaction): Aim => (setting) => fired(setting, reaction))];
+  return [
+    ...laws,
+    ...races,
+    ...broken,
+    ...program.reactions.map(
+      (reaction): Aim =>
+        (setting) =>
+          fired(setting, reaction),
+    ),
+  ];
 }
 
 export class Guesser {
@@ -98,27 +133,48 @@ export class Guesser {
 
   *histories(budget: Budget): Generator<Move[]> {
     const aims = aimsOf(this.#program);
+    const hasTables = [...this.#program.predicates.values()].some(({ facts }) => facts.length > 1);
     const tried = new Map(aims.map((aim) => [aim, new Set<string>()]));
     for (const depth of DEPTHS) {
       for (const [aim, shapes] of tried) {
         const setting = backwards(settingFor(this.#program, this.#symbols, budget.part(WORK_PER_AIM)), depth);
-        const paths = within(() => aim(setting), () => []);
-        const shapeOf = ({ causes, condition }: Path): string => `${causes.map(({ event }) => event).join()} ${condition.replaceAll(/[$?][vf]?\d+/g, '')}`;
-        const fresh = paths.filter((path) => path.causes.length > 0 && !shapes.has(shapeOf(path)));
+        const paths = within(
+          () => aim(setting),
+          () => [],
+        );
+        const shapeOf = ({ causes, condition }: Path): string =>
+          `${causes.map(({ event }) => event).join()} ${condition.replaceAll(/[$?][vf]?\d+/g, '')}`;
+        const fresh = paths.filter(
+          (path) => path.causes.length > 0 && (depth === ANY_STATE || !shapes.has(shapeOf(path))),
+        );
         for (const path of fresh.slice(0, MOST_PATHS_TRIED)) {
           shapes.add(shapeOf(path));
-          const moves = this.#historyOf(path, budget);
-          if (moves) yield moves;
+          yield* this.#historiesOf(path, depth === ANY_STATE && hasTables ? MOST_EXAMPLES : 1, budget);
         }
       }
     }
   }
 
-  #historyOf({ condition, causes }: Path, budget: Budget): Move[] | undefined {
+  /** Several examples differ in their numbers, as the rows of a table would make them. */
+  *#historiesOf({ condition, causes }: Path, count: number, budget: Budget): Generator<Move[]> {
     const values = causes.flatMap(({ time, copies, args }) => [time, copies, ...args]);
     const present = causes.flatMap(({ args }) => args.map((arg) => not(this.#symbols.equal(arg, NULL_VALUE))));
-    const model = this.#solver.example(and(condition, ...present), values, budget) ?? this.#solver.example(condition, values, budget);
-    if (!model) return undefined;
+    const args = new Set(causes.flatMap((cause) => cause.args));
+    const others: Formula[] = [];
+    while (others.length < count) {
+      const model =
+        this.#solver.example(and(condition, ...present, ...others), values, budget) ??
+        (others.length === 0 ? this.#solver.example(condition, values, budget) : undefined);
+      if (!model) return;
+      const same = values.flatMap((value, index) =>
+        args.has(value) && typeof model[index] === 'number' ? [`(= ${value} (n ${real(model[index])}))`] : [],
+      );
+      others.push(not(and(...same)));
+      yield this.#movesOf(causes, model);
+    }
+  }
+
+  #movesOf(causes: readonly Cause[], model: Assigned[]): Move[] {
     const keys: string[] = [];
     let now = 0;
     return causes.flatMap(({ event, args }) => {

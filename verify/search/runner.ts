@@ -37,7 +37,7 @@ export interface Mark {
 /** A Monday's midnight in UTC. */
 const ORIGIN = Date.UTC(2024, 0, 1);
 const MOST_WATCHED = 60;
-const RUNAWAY_WORK = 300;
+const RUNAWAY_WORK = 2000;
 
 /** A field called `type` or `time` is the row's own. */
 const argsAt = ({ type, args }: Event, time: number): Term[] =>
@@ -50,7 +50,12 @@ export function rowsOf(moves: readonly Move[]): TraceRow[] {
     if (!event) return { time };
     const args = argsAt(event, time);
     const fields = event.type.input!.fields.map(({ name }, index) => [name, toValue(args[index]!)]);
-    return { type: event.type.name, time, ...Object.fromEntries(fields), ...(event.length && { $start: time - event.length }) };
+    return {
+      type: event.type.name,
+      time,
+      ...Object.fromEntries(fields),
+      ...(event.length && { $start: time - event.length }),
+    };
   });
 }
 
@@ -104,7 +109,8 @@ export class Runner {
     this.budget.spend(1 + (this.moves.length > 0 ? gap / this.#tick : 0));
     const [time, size] = [(this.#time += gap), state.trail.size];
     state.budget.left = LIMITS.inferences;
-    if (event) this.#reasoner.push({ type: event.type, args: argsAt(event, time), time, start: time - (event.length ?? 0) });
+    if (event)
+      this.#reasoner.push({ type: event.type, args: argsAt(event, time), time, start: time - (event.length ?? 0) });
     else {
       this.#reasoner.reach(time);
       this.#reasoner.advanceThrough(time);

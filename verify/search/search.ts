@@ -30,8 +30,11 @@ export class Search {
   readonly #depth: number;
   readonly #deadline: number;
   readonly #notable: Move[][] = [[]];
+  /** The first histories to give each kind of record, with and without their last input. */
+  readonly #milestones: Move[][] = [[]];
   /** Inputs that have run into a limit, which is slow. */
   readonly #runaways = new Set<string>();
+  readonly #reported = new Set<string>();
   #exhaustive = { exhaustiveDepth: 0, candidates: 0 };
 
   constructor(program: Program, depth: number, deadline: number) {
@@ -60,7 +63,8 @@ export class Search {
       };
       for (let depth = 1; depth <= Math.min(this.#depth, LONGEST_WALK); depth++) {
         extend(depth);
-        if (depth >= this.#exhaustive.exhaustiveDepth) this.#exhaustive = { exhaustiveDepth: depth, candidates: moves.length };
+        if (depth >= this.#exhaustive.exhaustiveDepth)
+          this.#exhaustive = { exhaustiveDepth: depth, candidates: moves.length };
       }
     });
   }
@@ -79,6 +83,7 @@ export class Search {
       }
       for (const history of all.filter(({ length }) => length <= LONGEST_WALK)) {
         history.forEach((move, index) => {
+          this.#run([move, ...history.toSpliced(index, 1)]);
           for (const gap of alphabet.gaps) this.#run(history.with(index, { ...move, gap }));
           for (const event of alphabet.variants(move.event!)) this.#run(history.with(index, { ...move, event }));
         });
@@ -98,7 +103,10 @@ export class Search {
           if (histories.length === 0) frontier.delete(kind);
           const mark = runner.mark();
           const { events, gaps } = alphabet;
-          const some = events.length > MOST_BRANCHES ? Array.from({ length: MOST_BRANCHES }, () => this.#dice.pick(events)) : events;
+          const some =
+            events.length > MOST_BRANCHES
+              ? Array.from({ length: MOST_BRANCHES }, () => this.#dice.pick(events))
+              : events;
           for (const move of [...some.map((event) => ({ event, gap: gaps[0]! })), ...this.#waits()]) {
             if (this.#play(move)) this.#note(move, seen, frontier);
             runner.back(mark);
@@ -114,12 +122,19 @@ export class Search {
     const dice = this.#dice;
     this.#spend(work, () => {
       for (;;) {
-        this.#replay(dice.oneIn(2) ? [] : dice.pick(this.#notable));
-        const favourites = Array.from({ length: 2 + dice.below(6) }, () => this.#anyEvent([]));
+        this.#replay(dice.oneIn(3) ? [] : dice.pick(dice.oneIn(2) ? this.#notable : this.#milestones));
+        const favourites: (Event | undefined)[] = dice.oneIn(2)
+          ? alphabet.related(dice)
+          : Array.from({ length: 2 + dice.below(6) }, () => this.#anyEvent([]));
+        favourites.push(...runner.moves.flatMap(({ event }) => (event && dice.oneIn(2) ? [this.#varied(event)] : [])));
         const calm = 2 + dice.below(12);
         for (let left = 1 + dice.below(LONGEST_WALK); left > 0; left--) {
           const seen = dice.oneIn(10) ? subtermsOf(runner.tuples()).filter((term) => typeof term === 'number') : [];
-          const event = dice.oneIn(12) ? undefined : seen.length > 0 || dice.oneIn(4) ? this.#anyEvent(seen) : dice.pick(favourites);
+          const event = dice.oneIn(12)
+            ? undefined
+            : seen.length > 0 || dice.oneIn(4)
+              ? this.#anyEvent(seen)
+              : dice.pick(favourites);
           const isAnyTime = alphabet.readsCalendar && dice.oneIn(runner.moves.length === 0 ? 1 : 10);
           const gap = !event || dice.oneIn(calm) ? dice.pick(alphabet.gaps) : alphabet.gaps[0]!;
           if (!this.#play({ event, gap: isAnyTime ? dice.below(Math.min(WEEK, alphabet.longestGap)) : gap })) break;
@@ -136,15 +151,20 @@ export class Search {
     for (const most of alphabet.types.length > 0 ? PUMPS : []) {
       this.#spend(work / PUMPS.length, () => {
         for (;;) {
-          this.#replay(dice.oneIn(2) ? [] : dice.pick(this.#notable));
+          this.#replay(dice.oneIn(3) ? [] : dice.pick(dice.oneIn(2) ? this.#notable : this.#milestones));
           const loop = Array.from({ length: dice.oneIn(3) ? 2 : 1 }, () => dice.pick(alphabet.events));
           const [renewed, gap] = [dice.below(4), dice.oneIn(4) ? dice.pick(alphabet.gaps) : dice.below(2)];
           const renew = (event: Event, turn: number): Event => ({
             ...event,
-            args: event.args.map((arg, index) => ((renewed >> Math.min(index, 1)) & 1 && alphabet.isKey(event, index) ? alphabet.key(event.type, index, turn) : arg)),
+            args: event.args.map((arg, index) =>
+              (renewed >> Math.min(index, 1)) & 1 && alphabet.isKey(event, index)
+                ? alphabet.key(event.type, index, turn)
+                : arg,
+            ),
           });
           const turns = Math.min(most, (this.#depth - runner.moves.length - 1) / loop.length);
-          for (let turn = 1; turn <= turns; turn++) if (!loop.every((event) => this.#play({ event: renew(event, turn), gap }))) break;
+          for (let turn = 1; turn <= turns; turn++)
+            if (!loop.every((event) => this.#play({ event: renew(event, turn), gap }))) break;
           const mark = runner.mark();
           for (const type of alphabet.types) {
             this.#play({ event: alphabet.random(dice, type, []), gap });
@@ -163,14 +183,24 @@ export class Search {
     return seen.length === 0 && dice.oneIn(2) ? dice.pick(events) : this.alphabet.random(dice, dice.pick(types), seen);
   }
 
+  #varied(event: Event): Event {
+    const other = this.alphabet.random(this.#dice, event.type, []);
+    const index = this.#dice.below(event.args.length + 1);
+    return index in event.args ? { ...event, args: event.args.with(index, other.args[index]!) } : event;
+  }
+
   #waits(): Move[] {
     const { gaps } = this.alphabet;
-    return gaps.filter((gap) => gap === 0 || (gap > 1 && gaps.includes(gap - 1) && gaps.includes(gap + 1))).map((gap) => ({ gap }));
+    return gaps
+      .filter((gap) => gap === 0 || (gap > 1 && gaps.includes(gap - 1) && gaps.includes(gap + 1)))
+      .map((gap) => ({ gap }));
   }
 
   #note({ event }: Move, seen: Set<string>, frontier: Frontier): void {
     const { runner } = this;
-    const reported = runner.records.flatMap((record) => ('args' in record ? [termOf(record.type, record.args.map(fromValue))] : []));
+    const reported = runner.records.flatMap((record) =>
+      'args' in record ? [termOf(record.type, record.args.map(fromValue))] : [],
+    );
     const tuples = [...runner.tuples(), ...reported];
     const keys = tuples.map(termKey);
     const pairs = keys.length > MOST_PAIRED ? [] : keys.flatMap((a, index) => keys.slice(index + 1).map((b) => a + b));
@@ -206,6 +236,11 @@ export class Search {
     // After a wait, what was due has fired: an input of the same millisecond would have come before that.
     const isAfterWait = move.gap === 0 && runner.moves.length > 0 && !runner.moves.at(-1)!.event;
     const broken = runner.play(isAfterWait ? { event, gap: 1 } : move);
+    for (const record of runner.moves.length > LONGEST_WALK ? [] : runner.records) {
+      const kind = `${record.kind} ${'type' in record ? record.type : ''}`;
+      if (this.#reported.size < this.#reported.add(kind).size)
+        this.#milestones.push([...runner.moves.slice(0, -1), { gap: move.gap }], [...runner.moves]);
+    }
     for (const property of broken) if (this.wanted.delete(property)) this.found.set(property, [...runner.moves]);
     if (this.wanted.size === 0) throw new Exhausted('nothing is left to look for');
     if (event && broken.includes('termination')) this.#runaways.add(eventKey(event));

@@ -4,7 +4,7 @@ import type { Z3LowLevel } from 'z3-solver';
 import type { Budget } from '../budget.ts';
 import { FALSE, type Formula, TRUE } from './formula.ts';
 import type { Symbols, Value } from './symbols.ts';
-import { axioms, DEFINITIONS } from './theory.ts';
+import { axioms, definitions, integerFacts, SORTS } from './theory.ts';
 
 const WORK_PER_QUESTION = 200_000;
 const LONGEST_QUESTION = 400_000;
@@ -59,7 +59,7 @@ export class Solver {
     z3.Z3.del_config(config);
     this.#symbols = symbols;
     this.#axioms = axioms(landmarks.filter((mark) => Math.abs(mark) < 2 ** 53).slice(0, MOST_LANDMARKS));
-    this.#run(`(set-option :smt.mbqi false)(set-option :smt.auto_config false)${DEFINITIONS}`);
+    this.#run(`(set-option :smt.mbqi false)(set-option :smt.auto_config false)${SORTS}`);
   }
 
   /** False also when the solver cannot tell. */
@@ -67,7 +67,7 @@ export class Solver {
     if (formula === FALSE || formula === TRUE) return formula === FALSE;
     let answer = this.#answers.get(formula);
     if (answer === undefined) {
-      answer = this.#ask(formula, '', budget, (status) => status === 'unsat');
+      answer = this.#ask(formula, undefined, budget, (status) => status === 'unsat');
       this.#answers.set(formula, answer);
     }
     return answer;
@@ -75,6 +75,7 @@ export class Solver {
 
   /** The values in some case where the formula holds. */
   example(formula: Formula, values: readonly Value[], budget: Budget): Assigned[] | undefined {
+    if (formula === FALSE) return undefined;
     const asked = values.join(' ');
     return this.#ask(formula, asked, budget, (status) => {
       if (status !== 'sat') return undefined;
@@ -87,12 +88,17 @@ export class Solver {
     this.#z3.Z3.del_context(this.#context);
   }
 
-  #ask<Answer>(formula: Formula, also: string, budget: Budget, read: (status: string) => Answer): Answer {
+  /** `asked` are the values that an example is wanted for. */
+  #ask<Answer>(formula: Formula, asked: string | undefined, budget: Budget, read: (status: string) => Answer): Answer {
     budget.spend(1 + formula.length / 5000);
     if (formula.length > LONGEST_QUESTION) return read('unknown');
     const facts = [...this.#axioms].filter(([name]) => formula.includes(`(${name} `)).map(([, axiom]) => axiom);
-    const assertions = [...facts, formula].map((fact) => `(assert ${fact})`).join('');
-    this.#run(`(push)${this.#symbols.declarations(`${formula} ${also}`)}${assertions}`);
+    const assertions = [...facts, ...(asked ? [] : integerFacts(formula)), formula]
+      .map((fact) => `(assert ${fact})`)
+      .join('');
+    this.#run(
+      `(push)${definitions(asked ? 'example' : 'proof')}${this.#symbols.declarations(`${formula} ${asked ?? ''}`)}${assertions}`,
+    );
     const status = this.#run(`(set-option :rlimit ${WORK_PER_QUESTION})(check-sat)(set-option :rlimit 0)`);
     const answer = read(status.trim());
     this.#run('(pop)');

@@ -22,11 +22,19 @@ function shapeOf({ joins }: Setting, { goal, keys }: Aggregate, spec: AggregateS
   return JSON.stringify([keys.length, bound, goal, spec], (name, part: unknown) => {
     if (name === 'place') return undefined;
     if (typeof part === 'bigint') return { integer: String(part) };
-    return part instanceof Var ? { variable: entryOf(numbers, part, () => numbers.size), joins: hasWindow && joins.has(part) } : part;
+    return part instanceof Var
+      ? { variable: entryOf(numbers, part, () => numbers.size), joins: hasWindow && joins.has(part) }
+      : part;
   });
 }
 
-function tallyOf(setting: Setting, whole: Aggregate, spec: AggregateSpec, keys: Value[], path: Path): Tally | undefined {
+function tallyOf(
+  setting: Setting,
+  whole: Aggregate,
+  spec: AggregateSpec,
+  keys: Value[],
+  path: Path,
+): Tally | undefined {
   const { goal } = whole;
   if (goal.kind !== 'call' || setting.program.predicates.get(goal.predicate)!.kind !== 'dynamic') return undefined;
   if (goal.args.some((arg) => arg instanceof Compound)) return undefined;
@@ -37,12 +45,18 @@ function tallyOf(setting: Setting, whole: Aggregate, spec: AggregateSpec, keys: 
     const { value, defined } = calculate(setting, fitted, spec.kind === 'count' ? 1 : spec.of);
     return ite(and(fitted.condition, defined), value, '0.0');
   };
-  return { store: goal.predicate, name: shapeOf(setting, whole, spec, []), keys, isCount: spec.kind === 'count', share };
+  return {
+    store: goal.predicate,
+    name: shapeOf(setting, whole, spec, []),
+    keys,
+    isCount: spec.kind === 'count',
+    share,
+  };
 }
 
 function totalOf(world: World, tally: Tally): Value {
   const total = world.tally(tally);
-  return `(n ${tally.isCount ? total : ite(`(and (is_int ${total}) (safe ${total}))`, total, `(rounded ${total} 1)`)})`;
+  return `(n ${tally.isCount ? total : ite(`(and (integral ${total}) (safe ${total}))`, total, `(rounded ${total} 1)`)})`;
 }
 
 /** True of any state: if no fact takes anything from a total, then no one or two of them add up to more than it. */
@@ -68,9 +82,10 @@ export function partsOfTotals(setting: Setting, goal: Aggregate, world: World): 
 function boundsOf(setting: Setting, { goal }: Aggregate, spec: AggregateSpec, result: Value, path: Path): Path[] {
   if (spec.kind === 'count' || spec.kind === 'count_distinct') {
     const most = goal.kind === 'window' && goal.window.kind === 'latest' ? real(goal.window.count) : '';
-    return assume(path, `(whole ${result})`, `(<= 0.0 (v ${result}) ${most})`);
+    return assume(path, `((_ is n) ${result})`, `(<= 0.0 (v ${result}) ${most})`);
   }
-  const isMember = ['min', 'max', 'percentile'].includes(spec.kind) && !('witness' in spec && spec.witness !== undefined);
+  const isMember =
+    ['min', 'max', 'percentile'].includes(spec.kind) && !('witness' in spec && spec.witness !== undefined);
   if (!isMember) return [path];
   return solve(setting, goal, path).flatMap((solved) => {
     const { value, defined } = calculate(setting, solved, spec.of);
@@ -88,8 +103,11 @@ function guessed(setting: Setting, { goal, specs }: Aggregate, results: readonly
       const result = results[index]!;
       if (spec.kind.startsWith('count')) return `(= ${result} ${copies})`;
       const [term] = termsOfSpec(spec);
-      if (spec.kind === 'first' || spec.kind === 'last') return `(= ${result} ${valuesOf(setting, solved, [term!])[0][0]})`;
-      if (['list', 'set', 'stddev'].includes(spec.kind) || termsOfSpec(spec).length > 1) return TRUE;
+      if (spec.kind === 'first' || spec.kind === 'last')
+        return `(= ${result} ${valuesOf(setting, solved, [term!])[0][0]})`;
+      if (spec.kind === 'list' || spec.kind === 'set')
+        return `(= ${result} ${valuesOf(setting, solved, [listOf([term!])])[0][0]})`;
+      if (spec.kind === 'stddev' || termsOfSpec(spec).length > 1) return TRUE;
       const { value, defined } = calculate(setting, solved, term!);
       return and(defined, `(= ${result} (n ${spec.kind === 'sum' ? `(* (v ${copies}) ${value})` : value}))`);
     });

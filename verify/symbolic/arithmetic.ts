@@ -39,7 +39,9 @@ const ON_INTEGERS = new Map<string, (x: string, y: string) => string>([
 ]);
 
 export const comparing = (operator: Comparison, a: string, b: string): Formula =>
-  operator === '=\\=' ? `(not (= ${a} ${b}))` : `(${{ '=<': '<=', '=:=': '=' }[operator as string] ?? operator} ${a} ${b})`;
+  operator === '=\\='
+    ? `(not (= ${a} ${b}))`
+    : `(${{ '=<': '<=', '=:=': '=' }[operator as string] ?? operator} ${a} ${b})`;
 
 export function calculate(setting: Setting, path: Path, term: Term): Calculation {
   if (isNumber(term)) return { value: real(term), defined: TRUE };
@@ -49,7 +51,8 @@ export function calculate(setting: Setting, path: Path, term: Term): Calculation
       ? { value: `(v ${value})`, defined: `((_ is n) ${value})` }
       : { value: `(value ${value})`, defined: `(numeric ${value})` };
   }
-  if (!(term instanceof Compound) || !operationOf(term.functor, term.args.length)) return { value: '0.0', defined: FALSE };
+  if (!(term instanceof Compound) || !operationOf(term.functor, term.args.length))
+    return { value: '0.0', defined: FALSE };
   const operands = term.args.map((arg) => calculate(setting, path, arg));
   const { value, defined } = operate(setting, term, operands[0]!.value, operands.at(-1)!.value);
   if (value.length + defined.length > LONGEST_CALCULATION) throw new Exhausted('an expression is too large');
@@ -72,14 +75,14 @@ function operate({ symbols, program, origins }: Setting, term: Compound, x: stri
     defined: symbols.apply(`${name} is defined`, operands),
   };
   const isExact = origins !== undefined || exactness(program)(term);
-  const integers = `(and (is_int ${x}) (is_int ${y}))`;
+  const integers = `(and (integral ${x}) (integral ${y}))`;
   const fits = not(and(`(>= (+ (size ${x}) (size ${y})) ${real(2 ** 400)})`, not(opaque.defined)));
   const byConstant = origins !== undefined || (isNumber(right) && Math.abs(Number(right)) > 2 ** -400);
   const nonZero = isNumber(right) ? String(right !== 0) : `(not (= ${y} 0.0))`;
 
   if (name === '+/2' || name === '-/2') {
     const addend = name === '+/2' ? y : `(- ${y})`;
-    if (isExact) return { value: `(+ ${x} ${addend})`, defined: TRUE };
+    if (isExact) return { value: `(${origins ? '+' : 'summed'} ${x} ${addend})`, defined: TRUE };
     const overflows = and(`(>= (+ (size ${x}) (size ${y})) ${HUGE})`, not(opaque.defined));
     return { value: `(added ${x} ${addend} ${tag})`, defined: not(overflows) };
   }
@@ -96,7 +99,10 @@ function operate({ symbols, program, origins }: Setting, term: Compound, x: stri
   const division = ON_INTEGERS.get(name);
   if (division && byConstant) {
     const otherwise = name === '///2' && !origins ? opaque.defined : FALSE;
-    return { value: ite(integers, division(x, y), opaque.value), defined: and(nonZero, ite(integers, TRUE, otherwise)) };
+    return {
+      value: ite(integers, division(x, y), opaque.value),
+      defined: and(nonZero, ite(integers, TRUE, otherwise)),
+    };
   }
   if (origins && right === 2 && (name === '**/2' || name === '^/2')) return { value: `(* ${x} ${x})`, defined: TRUE };
   return opaque;

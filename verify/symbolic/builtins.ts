@@ -1,4 +1,4 @@
-// The built-ins that the solver can be told of exactly.
+// The built-ins that the solver can be told of exactly. For a guess, a distance may also be taken to be nought.
 import type { GoalOf } from '../../kb/program.ts';
 import { itemsOf } from '../../logic/term.ts';
 import { and, type Formula, not, or, real } from '../smt/formula.ts';
@@ -27,6 +27,11 @@ export function builtin(setting: Setting, { name, args }: GoalOf<'builtin'>, pat
     if (!items || !isBound(path, items)) return undefined;
     const [[item, ...values], bound] = valuesOf(setting, path, [args[0]!, ...items]);
     return assume(bound, or(...values.map((value) => setting.symbols.equal(item!, value))));
+  }
+  if (key === 'distance/5' && setting.origins && !setting.surely) {
+    const [[lat, lon, otherLat, otherLon, metres], bound] = valuesOf(setting, path, args);
+    const here = setting.symbols.allEqual([lat!, lon!, metres!], [otherLat!, otherLon!, setting.symbols.literal(0)]);
+    return [...assume(bound, here), bound];
   }
   const [low, high, number] = args;
   if (key !== 'between/3' || !Number.isInteger(low) || !Number.isInteger(high)) return undefined;

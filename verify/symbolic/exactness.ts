@@ -20,7 +20,7 @@ export const exactness: (program: Program) => (expression: Term) => boolean = me
 
   for (const { key, facts } of program.predicates.values()) for (const { args } of facts) store(key, args);
   const nodes = partsOf(program).flatMap(nodesIn);
-  for (let size = -1; size < loose.size; ) {
+  for (let size = -1; size < loose.size;) {
     size = loose.size;
     for (const node of nodes) {
       if (BINDS_NOTHING.has(node.kind)) continue;

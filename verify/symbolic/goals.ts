@@ -11,7 +11,18 @@ import type { Value } from '../smt/symbols.ts';
 import { aggregate } from './aggregates.ts';
 import { calculate, comparing } from './arithmetic.ts';
 import { builtin } from './builtins.ts';
-import { assume, bindAll, isBound, limited, type Path, type Setting, somePath, unifyAll, unknown, valuesOf } from './path.ts';
+import {
+  assume,
+  bindAll,
+  isBound,
+  limited,
+  type Path,
+  type Setting,
+  somePath,
+  unifyAll,
+  unknown,
+  valuesOf,
+} from './path.ts';
 import { occurred } from './patterns.ts';
 import { change, forall, unfollowed } from './steps.ts';
 import { tableOf } from './tables.ts';
@@ -25,7 +36,10 @@ export function solve(setting: Setting, goal: Goal, path: Path): Path[] {
 }
 
 export const solveEach = (setting: Setting, goal: Goal, paths: readonly Path[]): Path[] =>
-  limited(setting, paths.flatMap((path) => solve(setting, goal, path)));
+  limited(
+    setting,
+    paths.flatMap((path) => solve(setting, goal, path)),
+  );
 
 function pathsOf(setting: Setting, goal: Goal, path: Path): Path[] {
   switch (goal.kind) {
@@ -39,7 +53,10 @@ function pathsOf(setting: Setting, goal: Goal, path: Path): Path[] {
       return isBound(path, goal.keys) ? assume(path, fails(setting, goal.goal, path)) : opaque(setting, path, []);
     case 'if': {
       // Only the first solution of the condition counts, and which one that is cannot be told.
-      const hasChoice = !isBound(path, variablesIn(goal.condition).filter(({ name }) => name !== '_'));
+      const hasChoice = !isBound(
+        path,
+        variablesIn(goal.condition).filter(({ name }) => name !== '_'),
+      );
       const taken = setting.surely && hasChoice ? [] : solve(setting, goal.condition, path);
       const passed = assume(path, fails(setting, goal.condition, path));
       return [...solveEach(setting, goal.ifTrue, taken), ...solveEach(setting, goal.ifFalse, passed)];
@@ -110,12 +127,18 @@ export function fails(setting: Setting, goal: Goal, path: Path): Formula {
 /** For a goal that is not followed: it may fault, and may read any part of what it depends on. */
 export function opaque(setting: Setting, path: Path, outputs: readonly Term[], goal?: Goal): Path[] {
   setting.faults?.push(path.condition);
-  for (const store of goal ? setting.signals.reads(goal) : []) setting.accesses?.push({ store, manner: 'read', args: [] });
+  for (const store of goal ? setting.signals.reads(goal) : [])
+    setting.accesses?.push({ store, manner: 'read', args: [] });
   return unknown(setting, path, outputs);
 }
 
 /** With ground arguments and the same state, a goal gives the same answer each time. */
-function uninterpreted(setting: Setting, goal: GoalOf<'call' | 'builtin' | 'calendar'>, name: string, path: Path): Path[] {
+function uninterpreted(
+  setting: Setting,
+  goal: GoalOf<'call' | 'builtin' | 'calendar'>,
+  name: string,
+  path: Path,
+): Path[] {
   const { signals, symbols, program } = setting;
   const paths = opaque(setting, path, goal.args, goal);
   const stores = signals.reads(goal);
@@ -130,7 +153,20 @@ export function read(setting: Setting, store: Store, terms: readonly Term[], pat
   const [values, bound] = valuesOf(setting, path, terms);
   const args = values.map((value, index) => (isBound(path, [terms[index]!]) ? value : undefined));
   setting.accesses?.push({ store, manner: 'read', args });
-  if (path.world) return assume(bound, path.world.holds(store, values));
+  const { world } = path;
+  if (world) {
+    // Naming the facts that were just asserted adds no solution, but the solver would not think of trying them.
+    const asserted =
+      setting.surely && args.includes(undefined)
+        ? path.effects.filter(({ goal, each }) => goal.kind === 'assert' && goal.predicate === store && !each)
+        : [];
+    return [
+      ...assume(bound, world.holds(store, values)),
+      ...asserted.flatMap((fact) =>
+        unifyAll(setting, path, terms, fact.args).flatMap((next) => assume(next, world.holds(store, fact.args))),
+      ),
+    ];
+  }
   return setting.origins && !setting.surely ? setting.origins(store, values, bound) : unknown(setting, bound, []);
 }
 
@@ -166,8 +202,21 @@ function call(setting: Setting, goal: GoalOf<'call'>, path: Path): Path[] {
 /** Solves a clause's body with the arguments that its caller has bound. */
 function given(setting: Setting, { args, body }: Clause, terms: readonly Term[], caller: Path, entered: Path): Path[] {
   const inputs = [...terms.keys()].filter((index) => isBound(caller, [terms[index]!]));
-  const [values] = valuesOf(setting, caller, inputs.map((index) => terms[index]!));
-  return solveEach(setting, body, unifyAll(setting, entered, inputs.map((index) => args[index]!), values));
+  const [values] = valuesOf(
+    setting,
+    caller,
+    inputs.map((index) => terms[index]!),
+  );
+  return solveEach(
+    setting,
+    body,
+    unifyAll(
+      setting,
+      entered,
+      inputs.map((index) => args[index]!),
+      values,
+    ),
+  );
 }
 
 /** Runs a clause with variables of its own, and unifies its head with the caller's terms. */

@@ -101,7 +101,10 @@ export const isBound = (path: Path, terms: readonly Term[]): boolean =>
 /** Gives each of the terms' free variables some value. */
 export function bindAll({ symbols }: Setting, path: Path, terms: readonly Term[]): Path {
   const free = variablesOf(terms).filter((variable) => !path.bindings.has(variable));
-  return { ...path, bindings: new Map([...path.bindings, ...free.map((variable) => [variable, symbols.fresh()] as const)]) };
+  return {
+    ...path,
+    bindings: new Map([...path.bindings, ...free.map((variable) => [variable, symbols.fresh()] as const)]),
+  };
 }
 
 /** The terms' values, and the path on which their free variables have some. */

@@ -8,7 +8,18 @@ import { and, FALSE, type Formula, not, or, TRUE } from '../smt/formula.ts';
 import { NULL_VALUE, type Value } from '../smt/symbols.ts';
 import { calculate } from './arithmetic.ts';
 import { fluentHolds, solveIfReady, unfold } from './goals.ts';
-import { assume, bindAll, conditionOf, limited, type Path, type Setting, startIn, unifyAll, unknown, valuesOf } from './path.ts';
+import {
+  assume,
+  bindAll,
+  conditionOf,
+  limited,
+  type Path,
+  type Setting,
+  startIn,
+  unifyAll,
+  unknown,
+  valuesOf,
+} from './path.ts';
 import type { World } from './world.ts';
 
 export interface Round {
@@ -41,7 +52,9 @@ function hasType({ symbols }: Setting, { type }: Field, value: Value): Formula {
 
 function withoutNulls({ symbols, joins }: Setting, terms: readonly Term[], paths: readonly Path[]): Path[] {
   const joined = variablesOf(terms).filter((variable) => joins.has(variable));
-  return paths.flatMap((path) => assume(path, ...joined.map((key) => not(symbols.equal(path.bindings.get(key)!, NULL_VALUE)))));
+  return paths.flatMap((path) =>
+    assume(path, ...joined.map((key) => not(symbols.equal(path.bindings.get(key)!, NULL_VALUE)))),
+  );
 }
 
 function derived(setting: Setting, { event, args }: Reference, path: Path, round: Round | undefined): Path[] {
@@ -75,7 +88,10 @@ function guessedOccurrence(setting: Setting, reference: Reference, path: Path): 
   const [args, bound] = valuesOf(setting, path, reference.args);
   const time = symbols.fresh();
   const cause = { event, args, time, copies: symbols.literal(1) };
-  const plain = args.flatMap((arg, index) => [`(not ((_ is p) ${arg}))`, input ? hasType(setting, input.fields[index]!, arg) : TRUE]);
+  const plain = args.flatMap((arg, index) => [
+    `(not ((_ is p) ${arg}))`,
+    input ? hasType(setting, input.fields[index]!, arg) : TRUE,
+  ]);
   const later = `(and (whole ${time}) (>= (v ${time}) (v ${path.causes.at(-1)?.time ?? symbols.literal(0)})))`;
   return [
     ...(input ? assume({ ...bound, causes: [...bound.causes, cause] }, ...plain, later) : []),
@@ -142,24 +158,34 @@ function timed(setting: Setting, pattern: PatternOf<'at' | 'within'>, path: Path
 export function match(setting: Setting, pattern: Pattern, path: Path, round: Round | undefined): Path[] {
   setting.budget.spend(0.005);
   const ends = setting.signals.endsOf(pattern);
-  const canEnd = round ? ends.has(round.signal) || [...round.company].some((signal) => ends.has(signal)) : !setting.surely;
+  const canEnd = round
+    ? ends.has(round.signal) || [...round.company].some((signal) => ends.has(signal))
+    : !setting.surely;
   return canEnd ? limited(setting, matchesOf(setting, pattern, path, round)) : [];
 }
 
 function matchesOf(setting: Setting, pattern: Pattern, path: Path, round: Round | undefined): Path[] {
-  const now = (part: Pattern, paths: readonly Path[]): Path[] => paths.flatMap((next) => match(setting, part, next, round));
-  const earlier = (part: Pattern, paths: readonly Path[]): Path[] => paths.flatMap((next) => match(setting, part, next, undefined));
+  const now = (part: Pattern, paths: readonly Path[]): Path[] =>
+    paths.flatMap((next) => match(setting, part, next, round));
+  const earlier = (part: Pattern, paths: readonly Path[]): Path[] =>
+    paths.flatMap((next) => match(setting, part, next, undefined));
   const maybe = unknown(setting, path, []);
   switch (pattern.kind) {
     case 'event':
-      return withoutNulls(setting, pattern.args, round ? occursIn(setting, pattern, path, round) : occurred(setting, pattern, path));
+      return withoutNulls(
+        setting,
+        pattern.args,
+        round ? occursIn(setting, pattern, path, round) : occurred(setting, pattern, path),
+      );
     case 'began':
     case 'ended': {
       const paths = edge(setting, `${pattern.kind} ${pattern.fluent}`, pattern.args, path, round);
       return setting.surely ? withoutNulls(setting, pattern.args, paths) : paths;
     }
     case 'throughout':
-      return maybe.flatMap((next) => edge(setting, `ended ${pattern.context.fluent}`, pattern.context.args, next, round));
+      return maybe.flatMap((next) =>
+        edge(setting, `ended ${pattern.context.fluent}`, pattern.context.args, next, round),
+      );
     case 'every':
     case 'cron':
       return maybe;
@@ -177,7 +203,8 @@ function matchesOf(setting: Setting, pattern: Pattern, path: Path, round: Round 
     case 'or':
       return [...now(pattern.left, [path]), ...now(pattern.right, [path])];
     case 'any': {
-      if (setting.origins) return pattern.patterns.slice(0, pattern.count).reduce((paths, part) => now(part, paths), maybe);
+      if (setting.origins)
+        return pattern.patterns.slice(0, pattern.count).reduce((paths, part) => now(part, paths), maybe);
       const last = pattern.patterns.flatMap((part) => now(part, maybe));
       return last.map((next) => bindAll(setting, next, [...patternVariables(pattern)]));
     }
@@ -191,7 +218,8 @@ function matchesOf(setting: Setting, pattern: Pattern, path: Path, round: Round 
       return now(pattern.right, earlier(pattern.left, maybe));
     case 'deadline': {
       const { signal, variables } = setting.signals.deadlines.get(pattern)!;
-      const starts = round?.signal === signal ? maybe.flatMap((next) => unifyAll(setting, next, variables, round.args)) : [];
+      const starts =
+        round?.signal === signal ? maybe.flatMap((next) => unifyAll(setting, next, variables, round.args)) : [];
       return earlier(pattern.left, round === undefined || round.company.has(signal) ? maybe : starts);
     }
     case 'lookback':
@@ -207,7 +235,13 @@ function matchesOf(setting: Setting, pattern: Pattern, path: Path, round: Round 
 }
 
 /** A match, and then goals that are read as it ends. */
-export function matchThen(setting: Setting, pattern: Pattern, goal: Goal, path: Path, round: Round | undefined): Path[] {
+export function matchThen(
+  setting: Setting,
+  pattern: Pattern,
+  goal: Goal,
+  path: Path,
+  round: Round | undefined,
+): Path[] {
   return match(setting, pattern, path, round)
     .flatMap((matched) => solveIfReady(setting, goal, { ...matched, world: round?.world }))
     .map((solved) => ({ ...solved, world: path.world }));

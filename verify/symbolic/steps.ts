@@ -22,7 +22,8 @@ export function change(setting: Setting, goal: Change, path: Path): Path[] {
     const { mark } = setting.symbols;
     const [args] = valuesOf(setting, start, terms);
     const known = args.map((value, index) => (isBound(path, [terms[index]!]) ? value : undefined));
-    if ('predicate' in goal) setting.accesses?.push({ store: store!, manner: adds(goal) ? 'add' : 'remove', args: known });
+    if ('predicate' in goal)
+      setting.accesses?.push({ store: store!, manner: adds(goal) ? 'add' : 'remove', args: known });
     if (isBound(start, terms)) {
       const world = store === undefined ? start.world : start.world?.set(store, args, adds(goal));
       return { ...start, world, effects: [...start.effects, { goal, args }] };
@@ -52,7 +53,10 @@ function afterAny(setting: Setting, effects: readonly Effect[], path: Path): Pat
       const instances = own.map((effect) => instanceOf(setting, effect));
       return symbols.exists(mark, or(...instances.map(({ args, guard }) => and(guard, symbols.allEqual(args, fact)))));
     };
-    world = world?.between(store, (fact, held) => [and(held, not(touches(fact, false))), or(held, touches(fact, true))]);
+    world = world?.between(store, (fact, held) => [
+      and(held, not(touches(fact, false))),
+      or(held, touches(fact, true)),
+    ]);
   }
   return { ...path, world, effects: [...path.effects, ...effects] };
 }
@@ -62,7 +66,11 @@ export function forall(setting: Setting, { goal, steps }: GoalOf<'forall'>, path
   if (setting.surely) return [];
   const { mark } = setting.symbols;
   const items = solve(setting, goal, { ...path, condition: TRUE, effects: [] });
-  const runs = solveEach(setting, steps, items.map((item) => ({ ...item, world: undefined })));
+  const runs = solveEach(
+    setting,
+    steps,
+    items.map((item) => ({ ...item, world: undefined })),
+  );
   const effects = runs.flatMap(({ condition, effects: own }) =>
     own.map((effect) => ({ ...effect, each: { mark, guard: and(condition, effect.each?.guard ?? TRUE) } })),
   );
@@ -74,7 +82,8 @@ export function unfollowed(setting: Setting, call: GoalOf<'call'>, path: Path): 
   return opaque(setting, path, call.args, call).map((bound) => {
     const { mark } = setting.symbols;
     const effects = setting.signals.changesIn(call).map((goal): Effect => {
-      if ('predicate' in goal) setting.accesses?.push({ store: goal.predicate, manner: adds(goal) ? 'add' : 'remove', args: [] });
+      if ('predicate' in goal)
+        setting.accesses?.push({ store: goal.predicate, manner: adds(goal) ? 'add' : 'remove', args: [] });
       return { goal, args: valuesOf(setting, startIn(undefined), termsOf(goal))[0], each: { mark, guard: TRUE } };
     });
     return afterAny(setting, effects, bound);

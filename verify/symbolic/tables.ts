@@ -16,9 +16,21 @@ function rangeOf(column: readonly Term[], value: Value): Formula {
 /** That these are the arguments of one of the predicate's own facts. Of a long table, only the ranges are told. */
 export function tableOf(symbols: Symbols, { key, facts }: Predicate, values: readonly Value[]): Formula {
   if (facts.length <= MOST_LISTED)
-    return or(...facts.map(({ args }) => symbols.allEqual(values, args.map((arg) => groundValue(symbols, arg)))));
+    return or(
+      ...facts.map(({ args }) =>
+        symbols.allEqual(
+          values,
+          args.map((arg) => groundValue(symbols, arg)),
+        ),
+      ),
+    );
   return and(
     symbols.apply(`table ${key}`, values),
-    ...values.map((value, index) => rangeOf(facts.map(({ args }) => args[index]!), value)),
+    ...values.map((value, index) =>
+      rangeOf(
+        facts.map(({ args }) => args[index]!),
+        value,
+      ),
+    ),
   );
 }

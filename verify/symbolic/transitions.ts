@@ -55,7 +55,13 @@ export function afterRound(setting: Setting, round: Round, before: World): World
 }
 
 /** That an edge with these values lies between two states. */
-export function edgeBetween(setting: Setting, signal: Signal, values: readonly Value[], before: World, after: World): Formula {
+export function edgeBetween(
+  setting: Setting,
+  signal: Signal,
+  values: readonly Value[],
+  before: World,
+  after: World,
+): Formula {
   const { kind, fluent } = setting.signals.edges.get(signal)!;
   const [without, within] = kind === 'began' ? [before, after] : [after, before];
   const opposite = { ...setting, surely: !setting.surely };
@@ -90,7 +96,12 @@ export const runs = (setting: Setting, reaction: Reaction, matches: readonly Pat
 };
 
 /** The violations of a constraint on a state; with `identity`, only that one. */
-export function violations(setting: Setting, constraint: Constraint, world: World, identity?: readonly Value[]): Path[] {
+export function violations(
+  setting: Setting,
+  constraint: Constraint,
+  world: World,
+  identity?: readonly Value[],
+): Path[] {
   const paths = solve(about(setting, constraint), constraint.body, startIn(world));
   return identity ? paths.flatMap((path) => unifyAll(setting, path, constraint.identity, identity)) : paths;
 }
