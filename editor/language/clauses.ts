@@ -4,6 +4,9 @@ import { ReadError, type Token } from '../../logic/reader/read.ts';
 import { clausesOf } from '../../logic/reader/tokens.ts';
 import { positionOf, type Place, type Source, type Syntax } from '../../logic/source.ts';
 import { endOf, isInfix, parsed, repaired } from './repair.ts';
+import { wordsOf } from './vocabulary.ts';
+
+const OPENERS: ReadonlySet<string> = new Set([':-', ...wordsOf('clause').map(({ name }) => name)]);
 
 export interface Written extends Place {
   /** Without spaces and comments. */
@@ -49,6 +52,13 @@ function intact(source: Source, tokens: readonly Token[]): Syntax | undefined {
   return result instanceof ReadError ? undefined : result;
 }
 
+/** `p :- ` and then `:- input a.` happens to read as one term, though it can never compile. */
+const swallowsClause = (tokens: readonly Token[]): boolean =>
+  tokens.some(({ text }, index) => {
+    const [previous, next] = [tokens[index - 1], tokens[index + 1]];
+    return OPENERS.has(text) && previous && isInfix(previous) && next?.type === 'name' && !isInfix(next);
+  });
+
 export const clausesIn = memoised((source: Source): readonly Written[] => {
   const clauses: Written[] = [];
   const add = (tokens: readonly Token[], syntax: Syntax | undefined): void => {
@@ -64,7 +74,7 @@ export const clausesIn = memoised((source: Source): readonly Written[] => {
   };
   for (const tokens of clausesOf(source.text)) {
     const syntax = intact(source, tokens);
-    if (syntax) add(tokens, syntax);
+    if (syntax && !swallowsClause(tokens)) add(tokens, syntax);
     else for (const part of splitByLayout(source, tokens)) add(part, intact(source, part));
   }
   return clauses;

@@ -95,7 +95,7 @@ function operands(
   from: number,
 ): Completion[] {
   const { uses, kind } = usesOf(survey, source, [...before, { type: 'name', text: STAND_IN, offset: from }]);
-  const found = uses.findLast(({ syntax }) => syntax.from === from && syntax.term === STAND_IN)?.slot ?? 'term';
+  const found = uses.findLast(({ syntax }) => syntax.to > from && syntax.term === STAND_IN)?.slot ?? 'term';
   const slot = before.length === 0 ? 'clause' : found;
   const further = slot === 'head' && kind !== 'reaction' ? [kind === 'never' ? 'constraint' : (kind as Kind)] : [];
   // The body of a `never` may start with a pattern.
@@ -120,7 +120,7 @@ function operators(survey: Survey, source: Source, before: readonly Token[]): Co
     else if (token.type === 'close') opened.pop();
   }
   const start = opened.at(-1)?.offset ?? -1;
-  const slots = uses.filter(({ syntax }) => syntax.from > start && syntax.to >= endOf(last)).map(({ slot }) => slot);
+  const slots = uses.filter(({ syntax }) => syntax.from >= start && syntax.to >= endOf(last)).map(({ slot }) => slot);
   const isAfterNumber = last.type === 'number' || last.type === 'variable';
   const words = [...new Set(slots.toReversed())].flatMap((slot) => (slot === 'head' ? [WITH] : wordsOf(slot)));
   if (kind === 'reaction' && opened.length === 0 && !slots.includes('head')) words.push(...wordsOf('reaction-body'));

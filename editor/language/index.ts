@@ -3,3 +3,7 @@
 export type { Cursor } from './clauses.ts';
 export { complete, type Completion, type Completions } from './completion.ts';
 export { survey, type Kind, type Survey } from './survey.ts';
+export { hover, type Hover } from './hover.ts';
+export { definitions, references, type Reference, type SurveysWith } from './navigation.ts';
+export { outline, type OutlineItem } from './outline.ts';
+export { rename, renameable, RenameRefused, type Renaming } from './rename.ts';
