@@ -25,7 +25,7 @@ export class Intake {
   readonly identities: Identities;
   readonly records: Buffer<OutputRecord>;
   /** Corrections that came before the input that they withdraw, oldest first. */
-  readonly awaited = new Map<string, { readonly since: number; readonly given: Row['given'] }>();
+  readonly awaited = new Map<string, { since: number | null; readonly given: Row['given'] }>();
   readonly #reasoner: Reasoner;
   readonly #timeline: Timeline | undefined;
   readonly #horizon: number | undefined;
@@ -87,7 +87,7 @@ export class Intake {
     const withdrawn = target?.standing;
     if (target !== undefined) target.standing = undefined;
     else if (withdraws !== undefined && withdraws !== id)
-      this.awaited.set(withdraws, { since: Math.max(now, time), given: row.given });
+      this.awaited.set(withdraws, { since: Number.isFinite(now) ? Math.max(now, time) : null, given: row.given });
     if (id !== undefined) this.identities.set(id, { input: row.input, standing: input }, Math.max(now, time));
 
     if (withdrawn !== undefined || (input !== undefined && input.time < now))
@@ -118,8 +118,10 @@ export class Intake {
 
   /** Reports the corrections made before a time whose input has not come. */
   giveUpOn(time: number): void {
-    for (const [id, { since, given }] of this.awaited) {
-      if (since >= time) return;
+    for (const [id, correction] of this.awaited) {
+      // One that came before the clock had started waits from its start.
+      if ((correction.since ??= this.now ?? -Infinity) >= time) return;
+      const { given } = correction;
       this.awaited.delete(id);
       const detail = `no event within the horizon has the id ${JSON.stringify(given.$retracts ?? given.$replaces)}`;
       this.records.add({ kind: 'error', detail, input: given, time: this.now });

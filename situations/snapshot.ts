@@ -40,7 +40,7 @@ export interface Snapshot {
   readonly inputs: SavedInput[];
   /** Each with the indexes of its input as it was given, and as it stands; -1 for none. */
   readonly ids: [id: string, given: number, standing: number][];
-  readonly awaited: [id: string, since: number, given: Row['given']][];
+  readonly awaited: [id: string, since: number | null, given: Row['given']][];
 }
 
 export function takeSnapshot(reasoners: readonly Reasoner[], moves: readonly Move[], intake: Intake): Snapshot {

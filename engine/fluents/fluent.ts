@@ -123,7 +123,6 @@ function keptLifetimes({ key, table }: Derived): Kept {
 }
 
 function eachFact(code: Code, { facts, arity }: Predicate, write: (values: Operand[]) => void): void {
-  if (facts.length === 0) return;
   code.block(`for (const fact of ${code.constant(facts)})`, () =>
     write(Array.from({ length: arity }, (_, column) => local(code, `fact.args[${column}]`))),
   );

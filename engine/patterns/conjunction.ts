@@ -1,6 +1,6 @@
 // Operators whose sides may come in either order: `and`, `any`, Allen's relations and `causes`.
 import type { AllenRelation, Pattern, PatternOf, Program } from '../../kb/program.ts';
-import { patternsIn, subpatterns } from '../../kb/walk.ts';
+import { patternsIn } from '../../kb/walk.ts';
 import { allOf, arrayOf } from '../codegen/code.ts';
 import { causes, shareNoEvent } from '../runtime/reason.ts';
 import { Partners } from './partners.ts';
@@ -42,7 +42,8 @@ function separation(program: Program, left: Pattern, right: Pattern): 'by positi
 
 /** Whether matching this operator needs to know which events a match is made of. */
 export function needsProvenance(program: Program, pattern: Pattern): boolean {
-  if (pattern.kind === 'any') return needsProvenanceAnywhere(program, spelledOut(pattern));
+  if (pattern.kind === 'any')
+    return choicesOf(pattern).some((choice) => patternsIn(choice).some((part) => needsProvenance(program, part)));
   if (pattern.kind !== 'and' && pattern.kind !== 'relation') return false;
   return (
     (pattern.kind === 'relation' && pattern.relation === 'causes') ||
@@ -50,18 +51,25 @@ export function needsProvenance(program: Program, pattern: Pattern): boolean {
   );
 }
 
-const needsProvenanceAnywhere = (program: Program, pattern: Pattern): boolean =>
-  needsProvenance(program, pattern) || subpatterns(pattern).some((part) => needsProvenanceAnywhere(program, part));
-
-/** `any` as the `or` of each choice of its patterns. */
-export function spelledOut({ count, patterns, place }: PatternOf<'any'>): Pattern {
-  const choices = (wanted: number, from: readonly Pattern[]): Pattern[][] =>
+/** Each way to choose from an `any`, as the `and` of the chosen. */
+function choicesOf({ count, patterns, place }: PatternOf<'any'>): Pattern[] {
+  const choose = (wanted: number, from: readonly Pattern[]): Pattern[][] =>
     wanted === 0
       ? [[]]
-      : from.flatMap((first, index) => choices(wanted - 1, from.slice(index + 1)).map((rest) => [first, ...rest]));
-  return choices(count, patterns)
-    .map((chosen) => chosen.reduce((left, right): Pattern => ({ kind: 'and', left, right, policy: 'all', place })))
-    .reduce((left, right): Pattern => ({ kind: 'or', left, right, place }));
+      : from.flatMap((first, index) => choose(wanted - 1, from.slice(index + 1)).map((rest) => [first, ...rest]));
+  return choose(count, patterns).map((chosen) =>
+    chosen.reduce((left, right): Pattern => ({ kind: 'and', left, right, policy: 'all', place })),
+  );
+}
+
+/** Each part is matched once, and handed to all the choices that it is in. */
+export function any(pattern: PatternOf<'any'>, around: Surroundings, next: OnMatch): void {
+  const takers = new Map(pattern.patterns.map((part): [Pattern, OnMatch[]] => [part, []]));
+  const compile: Surroundings['compile'] = (part, inner, onwards) =>
+    takers.has(part) ? void takers.get(part)!.push(onwards) : conjunction(part as PatternOf<'and'>, [], inner, onwards);
+  for (const choice of choicesOf(pattern)) compile(choice, { ...around, compile }, next);
+  for (const [part, all] of takers)
+    around.compile(part, around, (match) => all.forEach((take) => match.scope.code.block('', () => take(match))));
 }
 
 export function conjunction(

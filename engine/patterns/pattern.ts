@@ -5,7 +5,7 @@ import { patternsIn } from '../../kb/walk.ts';
 import { local } from '../codegen/operand.ts';
 import { newScope } from '../goals/goal.ts';
 import type { Plan } from '../plan.ts';
-import { conjunction, spelledOut } from './conjunction.ts';
+import { any, conjunction } from './conjunction.ts';
 import { needsPartner } from './correlation.ts';
 import { deadline } from './deadline.ts';
 import { anchor, listen } from './leaf.ts';
@@ -53,7 +53,7 @@ function compile(pattern: Pattern, around: Surroundings, next: OnMatch): void {
       compile(pattern.left, around, next);
       return compile(pattern.right, around, next);
     case 'any':
-      return compile(spelledOut(pattern), around, next);
+      return any(pattern, around, next);
     case 'and':
     case 'relation':
       return conjunction(pattern, [], around, next);

@@ -221,7 +221,12 @@ function window(goal: GoalOf<'window'>, bindings: Bindings, view: View): Binding
   }
   if (!identities.has(goal)) identities.set(goal, new Var());
   return events.flatMap((event, serial) =>
-    fit(args, event, bindings, (variable) => view.joins.has(variable) || isGround(variable, bindings))
+    fit(
+      args,
+      event,
+      bindings,
+      (variable) => view.joins.has(variable) || keys.includes(variable) || isGround(variable, bindings),
+    )
       .flatMap((result) => unify([goal.time ?? event.end.time], [event.end.time], result))
       .map((result) => (view.counting ? new Map([...result, [identities.get(goal)!, serial]]) : result)),
   );

@@ -92,7 +92,9 @@ const byCompletion = (a: Match, b: Match) => comparePoints(a.end, b.end) || a.tu
 export function arrivals<T>(items: readonly T[], matchOf: (item: T) => Match, run: Run): readonly T[] {
   const completed = items.toSorted((a, b) => byCompletion(matchOf(a), matchOf(b)));
   const byStart = completed.toSorted((a, b) => byEndThenStart(matchOf(a), matchOf(b)));
-  return run.either('order of the new occurrences of one position', completed, byStart);
+  const backwards = completed.toReversed().sort((a, b) => byCompletion(matchOf(a), matchOf(b)));
+  const order = run.either('order of the new occurrences of one position', completed, byStart);
+  return run.either('order of the matches that one event completes', order, backwards);
 }
 
 export const oldestFirst = (matches: readonly Match[]): Match[] =>
