@@ -131,4 +131,24 @@ export const COMMANDS: readonly Command[] = [
     },
     load: () => import('./serve.ts'),
   },
+  {
+    name: 'workbench',
+    operands: '[RULES] [EVENTS...]',
+    summary: 'Edit the rules in a browser, beside a timeline of what they give',
+    flags: {
+      ...INPUT_FLAGS,
+      port: { type: 'string', requiresArg: true, describe: '0 picks a free one (default 8070)' },
+    },
+    load: () => import('./workbench.ts'),
+  },
+  {
+    name: 'lsp',
+    operands: '',
+    summary: 'Run the language server, on standard input and output',
+    flags: {
+      stdio: { type: 'boolean', describe: 'Changes nothing; editors pass it' },
+      clientProcessId: { type: 'string', requiresArg: true, describe: 'End when this process does' },
+    },
+    load: () => import('./lsp.ts'),
+  },
 ];
