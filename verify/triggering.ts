@@ -6,10 +6,13 @@ import type { Constraint, Pattern, Program, Reaction } from '../kb/program.ts';
 import { goalsIn, partsOf } from '../kb/walk.ts';
 import { placeText } from '../logic/source.ts';
 import type { Term } from '../logic/term.ts';
+import { Exhausted } from './budget.ts';
 import { CLOCK, meet, type Signal, type Signals, signalsOf, stepsOf, type Store } from './signals.ts';
 
 export const ROLLED_BACK: Signal = 'rolled_back/2';
 export const VIOLATED: Signal = 'violated/1';
+
+const MOST_PAIRS = 100_000;
 
 export interface Arc {
   readonly from: Signal;
@@ -153,16 +156,22 @@ export class Triggering {
     const roots = this.#signals.all.filter((signal) => this.isRoot(signal)).map((signal) => ({ signal }));
     const together = new Map<Reaction, Map<Reaction, Origin[] | undefined>>();
     const order = new Map(program.reactions.map((reaction, index) => [reaction, index]));
+    const acting = new Set(
+      program.reactions.filter((each) => stepsOf(each).some((steps) => hasEffects(program, steps))),
+    );
     const pairsOf = (reactions: readonly Reaction[]): [Map<Reaction, Origin[] | undefined>, Reaction][] =>
       reactions.flatMap((a) =>
         reactions
           .filter((b) => order.get(a)! < order.get(b)! && a.priority === b.priority && a.coupling === b.coupling)
+          .filter((b) => acting.has(a) || acting.has(b))
           .map((b): [Map<Reaction, Origin[] | undefined>, Reaction] => [entryOf(together, a, () => new Map()), b]),
       );
     for (const origin of [...roots, ...program.reactions, 'start' as const]) {
       const ready = new Set(
         [...this.given(origin), ...this.echoes(origin)].flatMap((signal) => this.listeners(signal)),
       );
+      if (ready.size * [...ready].filter((each) => acting.has(each)).length > MOST_PAIRS)
+        throw new Exhausted(`${ready.size} reactions can be ready together, which is too many to compare`);
       for (const [partners, b] of pairsOf([...ready].filter(({ coupling }) => coupling !== 'decoupled')))
         partners.set(b, [...(partners.get(b) ?? []), origin]);
     }
@@ -171,10 +180,9 @@ export class Triggering {
     for (const a of deferred.filter((reaction) => nested.has(reaction)))
       for (const other of deferred) for (const [partners, b] of pairsOf([a, other])) partners.set(b, undefined);
 
-    const acts = (reaction: Reaction): boolean => stepsOf(reaction).some((steps) => hasEffects(program, steps));
     return [...together].flatMap(([a, partners]) =>
       [...partners]
-        .filter(([b]) => (acts(a) || acts(b)) && !knownToCommute(program, a, b))
+        .filter(([b]) => !knownToCommute(program, a, b))
         .map(([b, origins]): Race => ({ pair: [a, b], origins })),
     );
   }
