@@ -73,6 +73,8 @@ export class Timeline {
   /** Plays a move that is not before the clock. */
   play(move: Move, isFiller = false): void {
     const { tracks, records } = this;
+    if (!isFiller && (move.kind === 'input' || move.kind === 'reach') && this.#isHollow)
+      return this.correct(undefined, move);
     const clock = this.#clock;
     if (clock === undefined) tracks.origin = move.time - Math.min(this.#options.horizon, 2 ** 48);
     if (clock === undefined || move.time > clock.time || REACH_OF[move.kind] > REACH_OF[clock.kind]) this.#clock = move;
@@ -172,6 +174,17 @@ export class Timeline {
     });
   }
 
+  /** Whether every input has been withdrawn, so that the history starts afresh with the next. */
+  get #isHollow(): boolean {
+    if (this.tracks.count > 1) return false;
+    const { entries } = this.tracks.at(0);
+    return (
+      entries[0]?.before.started === false &&
+      entries[0].move.time >= this.reach &&
+      entries.every(({ isFiller }) => isFiller)
+    );
+  }
+
   #trackOf({ type, args }: Input): number {
     return this.tracks.indexOf(type.key, args);
   }
@@ -188,8 +201,9 @@ export class Timeline {
     const track = this.tracks.at(index);
     const isWithdrawn = (move: Move): boolean => move.kind === 'input' && move.input === withdrawn;
     let isAhead = withdrawn !== undefined;
+    const isHollow = this.#isHollow;
     const taken = track.takeBack(({ move }) => {
-      const goes = isAhead || move.time > (added?.time ?? Infinity);
+      const goes = isAhead || isHollow || move.time > (added?.time ?? Infinity);
       if (isWithdrawn(move)) isAhead = false;
       return goes;
     });

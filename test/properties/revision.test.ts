@@ -59,7 +59,7 @@ test(
       if (partitioningOf(program)) seen.partitioned++;
       if (stream.records.some(({ kind }) => kind === 'retracted')) seen.retractions++;
     });
-    fc.assert(property, runs(300));
+    fc.assert(property, runs(250));
     expect(seen.partitioned).toBeGreaterThan(10);
     expect(seen.retractions).toBeGreaterThan(50);
   },

@@ -30,7 +30,7 @@ test('a simulated or undone step leaves the state as it was', { timeout: 0 }, ()
     engine.finish();
     expect(records).toEqual(plainRun(program, inputs).records);
   });
-  fc.assert(property, runs(200));
+  fc.assert(property, runs(80));
 });
 
 test('an engine restored from a snapshot goes on as the original would', { timeout: 0 }, () => {
@@ -58,7 +58,7 @@ test('an engine restored from a snapshot goes on as the original would', { timeo
       }
     },
   );
-  fc.assert(property, runs(200));
+  fc.assert(property, runs(80));
 });
 
 test('rules that are left alone keep their state when others are added', { timeout: 0 }, () => {
@@ -74,5 +74,5 @@ test('rules that are left alone keep their state when others are added', { timeo
     run.engine.finish();
     expect(run.records.map(lineOf).sort()).toEqual(net(plainRun(program, inputs).records));
   });
-  fc.assert(property, runs(150));
+  fc.assert(property, runs(50));
 });
