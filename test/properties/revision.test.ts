@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { analyse } from '../../index.ts';
 import { partitioningOf } from '../../kb/partitions.ts';
 import { scenarios } from '../oracle/generators/scenarios.ts';
 import { holdings, net, recording, runnable, runs } from './support.ts';
@@ -14,53 +15,67 @@ const fates = fc.array(
   { minLength: 40, maxLength: 40 },
 );
 
-test(
-  'whatever the order of arrival and the corrections, the net records are those of the corrected history',
-  { timeout: 0 },
-  () => {
-    const seen = { partitioned: 0, retractions: 0 };
-    const property = fc.property(scenarios(), fates, ({ rules, inputs }, all) => {
-      // What the contract ties to arrival.
-      fc.pre(!rules.includes('time(detection)'));
-      const program = runnable(rules);
-      const requests = [...program.events.values()]
-        .filter(({ input }) => input?.role === 'request')
-        .map(({ name }) => name);
-      const events = inputs.filter(({ type }) => program.events.get(`${type}/2`)?.input);
-      const arrivals = events.flatMap((given, i) => {
-        const { delay, fate, correctionDelay, shift } = all[i % all.length];
-        const row = { $id: `own${i}`, ...given };
-        if (requests.includes(row.type)) return [{ row, at: i, stands: true }];
-        const first = { row, at: i + delay + 0.1, stands: fate === 'stands' || fate === 'repeated' };
-        const at = first.at + correctionDelay + 0.1;
-        if (fate === 'stands') return [first];
-        if (fate === 'repeated') return [first, { row, at: Math.max(at, first.at), stands: false }];
-        if (fate === 'retracted') return [first, { row: { $retracts: row.$id }, at, stands: false }];
-        const time = Math.max(row.$start ?? 0, row.time + shift);
-        return [first, { row: { ...row, time, v: 1, $id: `new${i}`, $replaces: row.$id }, at, stands: true }];
-      });
-      arrivals.sort((a, b) => a.at - b.at);
-      const end = { time: Math.max(0, ...inputs.map(({ time }) => time)) + 5 };
+/** Says whether anything was retracted. */
+function expectCorrectedHistory(rules, inputs, all): boolean {
+  // What the contract ties to arrival.
+  fc.pre(!rules.includes('time(detection)'));
+  const program = runnable(rules);
+  const requests = [...program.events.values()]
+    .filter(({ input }) => input?.role === 'request')
+    .map(({ name }) => name);
+  const events = inputs.filter(({ type }) => program.events.get(`${type}/2`)?.input);
+  const arrivals = events.flatMap((given, i) => {
+    const { delay, fate, correctionDelay, shift } = all[i % all.length];
+    const row = { $id: `own${i}`, ...given };
+    if (requests.includes(row.type)) return [{ row, at: i, stands: true }];
+    const first = { row, at: i + delay + 0.1, stands: fate === 'stands' || fate === 'repeated' };
+    const at = first.at + correctionDelay + 0.1;
+    if (fate === 'stands') return [first];
+    if (fate === 'repeated') return [first, { row, at: Math.max(at, first.at), stands: false }];
+    if (fate === 'retracted') return [first, { row: { $retracts: row.$id }, at, stands: false }];
+    const time = Math.max(row.$start ?? 0, row.time + shift);
+    return [first, { row: { ...row, time, v: 1, $id: `new${i}`, $replaces: row.$id }, at, stands: true }];
+  });
+  arrivals.sort((a, b) => a.at - b.at);
+  const end = { time: Math.max(0, ...inputs.map(({ time }) => time)) + 5 };
 
-      const stream = recording(program, { horizon: 10 ** 9 });
-      for (const { row } of arrivals) {
-        fc.pre(!requests.includes(row.type) || !(row.time < stream.engine.now));
-        stream.engine.push(row);
-      }
-      const sorted = recording(program);
-      const history = arrivals.filter(({ stands }) => stands).map(({ row }) => ({ ...row, $replaces: undefined }));
-      for (const row of history.sort((a, b) => a.time - b.time)) sorted.engine.push(row);
-      for (const { engine } of [stream, sorted]) {
-        engine.push(end);
-        engine.finish();
-      }
-      expect(net(stream.records)).toEqual(net(sorted.records));
-      expect(holdings(stream.engine, program).sort()).toEqual(holdings(sorted.engine, program).sort());
-      if (partitioningOf(program)) seen.partitioned++;
-      if (stream.records.some(({ kind }) => kind === 'retracted')) seen.retractions++;
+  const stream = recording(program, { horizon: 10 ** 9 });
+  for (const { row } of arrivals) {
+    fc.pre(!requests.includes(row.type) || !(row.time < stream.engine.now));
+    stream.engine.push(row);
+  }
+  const sorted = recording(program);
+  const history = arrivals.filter(({ stands }) => stands).map(({ row }) => ({ ...row, $replaces: undefined }));
+  for (const row of history.sort((a, b) => a.time - b.time)) sorted.engine.push(row);
+  for (const { engine } of [stream, sorted]) {
+    engine.push(end);
+    engine.finish();
+  }
+  expect(net(stream.records)).toEqual(net(sorted.records));
+  expect(holdings(stream.engine, program).sort()).toEqual(holdings(sorted.engine, program).sort());
+  return stream.records.some(({ kind }) => kind === 'retracted');
+}
+
+/** The clauses of a program that, taken in turn, leave it partitioned by a key. */
+function keyedPart(rules: string): string {
+  return rules.split('\n').reduce((kept, line) => {
+    const { program } = analyse(`${kept}\n${line}`);
+    return program && partitioningOf(program) ? `${kept}\n${line}` : kept;
+  }, '');
+}
+
+test.for([
+  ['any program', (rules) => rules, 150],
+  ['a program that is run for each key apart', keyedPart, 100],
+])(
+  'whatever the order of arrival and the corrections, %s gives the records of the corrected history',
+  { timeout: 0 },
+  ([, part, count]) => {
+    let withRetractions = 0;
+    const property = fc.property(scenarios(), fates, ({ rules, inputs }, all) => {
+      if (expectCorrectedHistory(part(rules), inputs, all)) withRetractions++;
     });
-    fc.assert(property, runs(250));
-    expect(seen.partitioned).toBeGreaterThan(10);
-    expect(seen.retractions).toBeGreaterThan(50);
+    fc.assert(property, runs(count));
+    expect(withRetractions).toBeGreaterThan(count / 4);
   },
 );
