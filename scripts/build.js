@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, wri
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildPage } from './build-page.js';
 
 /** A running command may still import a chunk of the build that it started from. */
 const KEEP_OLD_CHUNKS_MS = 60 * 60 * 1000;
@@ -42,12 +43,15 @@ const { outputFiles, metafile } = await build({
   write: false,
 }).catch(() => process.exit(1)); // esbuild has printed the errors.
 
+const { page, inputs: pageInputs } = await buildPage(root).catch(() => process.exit(1));
+outputFiles.push({ path: join(root, 'dist', 'workbench.html'), contents: page });
+
 const isEntry = ({ path }) => dirname(path) !== chunks;
 
 mkdirSync(chunks, { recursive: true });
 for (const file of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
   const draft = `${file.path}.${process.pid}`;
-  writeFileSync(draft, file.contents, { mode: isEntry(file) ? 0o755 : 0o644 });
+  writeFileSync(draft, file.contents, { mode: isEntry(file) && file.path.endsWith('.js') ? 0o755 : 0o644 });
   renameSync(draft, file.path);
 }
 for (const name of readdirSync(chunks)) {
@@ -56,7 +60,9 @@ for (const name of readdirSync(chunks)) {
 }
 
 const packages = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  [...Object.keys(metafile.inputs), ...pageInputs].flatMap(
+    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  ),
 );
 const notices = [...packages].flatMap((folder) =>
   readdirSync(join(root, folder))

@@ -3,34 +3,23 @@ import { join, parse } from 'node:path';
 import { type Config, readConfig } from '../../service/config.ts';
 import { serve } from '../../service/serve.ts';
 import { SqliteStore } from '../../service/store/sqlite-store.ts';
-import { EXIT, type Invocation, type Status, UsageError } from '../command.ts';
+import { EXIT, type Invocation, type Status } from '../command.ts';
 import { durationFlag } from '../inputs.ts';
+import { interruption, portFlag } from '../listening.ts';
 import { compileFile } from '../rules.ts';
 
 const DURATIONS = ['grace', 'skew', 'horizon', 'retention'] as const;
-const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 type Flags = Partial<Record<(typeof DURATIONS)[number] | 'store' | 'host' | 'port' | 'config', string>> & {
   readonly clock?: Config['clock'];
   readonly watch?: boolean;
 };
 
-/** A second signal finds no listener, and ends the process at once. */
-const interruption = (): Promise<void> =>
-  new Promise((resolve) => {
-    const stop = (): void => {
-      for (const signal of SIGNALS) process.off(signal, stop);
-      resolve();
-    };
-    for (const signal of SIGNALS) process.on(signal, stop);
-  });
-
 export async function run({ operands, flags, stderr }: Invocation<Flags>): Promise<Status> {
   const { text: file, options } = operands[0]!;
   const { dir, name } = parse(file);
-  const { host = '127.0.0.1', port = '8080', store = join(dir, `${name}.store`), watch = false } = flags;
-  if (!/^\d+$/.test(port) || Number(port) > 65_535)
-    throw new UsageError(`--port is a number up to 65535, not "${port}"`);
+  const { host = '127.0.0.1', store = join(dir, `${name}.store`), watch = false } = flags;
+  const port = portFlag(flags.port ?? '8080');
   const config = readConfig(flags.config, process.env);
   config.clock = flags.clock ?? config.clock;
   config.input = { ...config.input, ...options };
@@ -39,7 +28,7 @@ export async function run({ operands, flags, stderr }: Invocation<Flags>): Promi
   if (!existsSync(store)) compileFile(file);
 
   const openStore = (): SqliteStore => new SqliteStore(store, config.limits.storeBytes);
-  const running = await serve({ file, openStore, host, port: Number(port), watch, config, stderr });
+  const running = await serve({ file, openStore, host, port, watch, config, stderr });
   await interruption();
   await running.stop();
   return EXIT.done;

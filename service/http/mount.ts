@@ -5,6 +5,7 @@ import { Problem } from '../problem.ts';
 import type { Service } from '../service.ts';
 import { metricsOf } from './metrics.ts';
 import { openApiOf } from './openapi.ts';
+import { pageFor } from './page.ts';
 import { type Endpoint, endpointsOf } from './routes.ts';
 
 /** What a request costs in memory beside its body, roughly. */
@@ -30,11 +31,6 @@ function refuseOverload(app: FastifyInstance, { ledger, signal }: Service): void
   });
 }
 
-function homePage(endpoints: readonly Endpoint[]): string {
-  const rows = endpoints.map(({ method, url, summary }) => `<tr><td><code>${method} ${url}</code><td>${summary}`);
-  return `<!doctype html><html lang="en"><title>Situlog</title><h1>Situlog</h1><table>${rows.join('')}</table></html>`;
-}
-
 export function mount(app: FastifyInstance, service: Service): void {
   refuseOverload(app, service);
   const metrics = metricsOf(app, service);
@@ -56,7 +52,13 @@ export function mount(app: FastifyInstance, service: Service): void {
       gives: { paths: 'object' },
       handle: () => openApiOf(endpoints),
     },
-    { ...about, url: '/', summary: 'The home page', gives: 'text/html', handle: () => homePage(endpoints) },
+    {
+      ...about,
+      url: '/',
+      summary: 'The workbench, live',
+      gives: 'text/html',
+      handle: (_, reply) => pageFor(reply, 'live'),
+    },
   ];
   for (const { method, url, role, gives, status = 200, handle } of endpoints) {
     const type = `${typeof gives === 'string' ? gives : 'application/json'}; charset=utf-8`;

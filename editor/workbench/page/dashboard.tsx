@@ -1,0 +1,87 @@
+import { stringifyJson } from '../../../logic/json.ts';
+import { timeOf } from '../model/marks.ts';
+import { access, request } from './http.ts';
+import { Empty, Failure, Kind, onFields, Term } from './parts.tsx';
+import { connection, fetchLetters, holding, type Letter, letters, unanswered } from './service.ts';
+import { attempt, marks, rightTab, timeText } from './state.ts';
+import { select } from './viewport.ts';
+
+const MOST_LISTED = 200;
+
+function DeadLetter({ id, to, detail, record }: Letter) {
+  const settle = (method: string, action: string) => (): void =>
+    attempt(() => request(method, `/dead-letters/${id}${action}`).then(fetchLetters));
+  return (
+    <li class="card">
+      <div class="inline">
+        <code class="grow">{to}</code>
+        <button onClick={settle('POST', '/retry')}>Retry</button>
+        <button onClick={settle('DELETE', '')}>Drop</button>
+      </div>
+      <p>{detail}</p>
+      <pre class="faint">{stringifyJson(record)}</pre>
+    </li>
+  );
+}
+
+export function Dashboard() {
+  if (connection.value === 'locked')
+    return (
+      <form class="bar" onSubmit={onFields(({ token = '' }) => (access.token = token.trim()))}>
+        <label class="grow">
+          This service needs a token <input class="grow" name="token" type="password" autocomplete="off" />
+        </label>
+        <button class="primary">Connect</button>
+      </form>
+    );
+  const records = marks.value.filter(({ kind }) => kind !== 'input').slice(-MOST_LISTED);
+  const dead = letters.value;
+  return (
+    <div class="dashboard">
+      <section class="pane" aria-label="Situations">
+        <h2 class="bar">Holding now ({holding.value.length.toLocaleString('en')})</h2>
+        <div class="scrolls padded" tabIndex={0}>
+          <Failure error={unanswered.value} />
+          <ul class="tree">
+            {holding.value.slice(0, MOST_LISTED).map(({ kind, text }) => (
+              <li>
+                <Kind kind={kind} /> <code>{text}</code>
+              </li>
+            ))}
+          </ul>
+          {holding.value.length === 0 && <Empty>No situation holds.</Empty>}
+        </div>
+      </section>
+      <section class="pane" aria-label="Dead letters">
+        <h2 class="bar">Dead letters</h2>
+        <div class="scrolls padded" tabIndex={0}>
+          {typeof dead === 'string' || dead.length === 0 ? (
+            <Empty>{typeof dead === 'string' ? dead : 'No delivery has been given up.'}</Empty>
+          ) : (
+            <ul>
+              {dead.map((letter) => (
+                <DeadLetter key={letter.id} {...letter} />
+              ))}
+            </ul>
+          )}
+        </div>
+      </section>
+      <section class="pane wide" aria-label="Records">
+        <h2 class="bar">Records, newest first</h2>
+        <div class="scrolls">
+          <ul class="items">
+            {records.reverse().map((mark) => (
+              <li key={mark.seq}>
+                <button class="item" onClick={() => ((rightTab.value = 'Timeline'), select(mark))}>
+                  <time>{timeText(timeOf(mark))}</time>
+                  <Term mark={mark} /> <span class="faint">{mark.detail}</span>
+                </button>
+              </li>
+            ))}
+          </ul>
+          {records.length === 0 && <Empty>No records yet.</Empty>}
+        </div>
+      </section>
+    </div>
+  );
+}

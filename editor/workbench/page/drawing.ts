@@ -1,0 +1,170 @@
+// Draws the timeline. Marks that start in one pixel are drawn as one, so a frame's cost does not grow with the log.
+import { DateTime } from 'luxon';
+import { firstIndex, type Lane, laneIndexAt, type Row } from '../model/lanes.ts';
+import { isFault, isFluentMark, type Mark } from '../model/marks.ts';
+
+export interface View {
+  readonly from: number;
+  readonly to: number;
+}
+
+export interface Scene {
+  readonly lanes: readonly Lane[];
+  readonly view: View;
+  readonly zone: string;
+  readonly scroll: number;
+  readonly cursor: number | undefined;
+  /** Whether what lies after the cursor is faded. */
+  readonly isReplay: boolean;
+  readonly chosen: ReadonlySet<Mark>;
+}
+
+export const AXIS = 28;
+export const ROW = 26;
+const TICK_GAP = 105;
+const CHARACTER = 6.7;
+const MONOSPACE = '11px ui-monospace, "DejaVu Sans Mono", Menlo, Consolas, monospace';
+
+const TICKS = (
+  [
+    ['millisecond', 1, 'second', 'HH:mm:ss.SSS', [1, 2, 5, 10, 20, 50, 100, 200, 500]],
+    ['second', 1000, 'minute', 'HH:mm:ss', [1, 2, 5, 15, 30]],
+    ['minute', 60_000, 'hour', 'HH:mm', [1, 2, 5, 15, 30]],
+    ['hour', 3_600_000, 'day', 'HH:mm', [1, 2, 3, 6, 12]],
+    ['day', 86_400_000, 'week', 'd LLL', [1]],
+    ['week', 604_800_000, 'week', 'd LLL', [1]],
+    ['month', 2_630_000_000, 'year', 'LLL yyyy', [1, 3, 6]],
+    ['year', 31_560_000_000, 'year', 'yyyy', [1, 2, 5, 10, 50, 500, 50_000]],
+  ] as const
+).flatMap(([unit, size, anchor, format, counts]) =>
+  counts.map((count) => ({ unit, count, anchor, format, length: size * count })),
+);
+
+export const gutterOf = (width: number): number => Math.min(190, Math.round(width * 0.33));
+
+function ticksOf({ view: { from, to }, zone }: Scene, width: number): { time: number; label: string }[] {
+  const least = ((to - from) * TICK_GAP) / width;
+  const { unit, count, anchor, format, length } = TICKS.find((one) => one.length >= least) ?? TICKS.at(-1)!;
+  const origin = DateTime.fromMillis(from, { zone, locale: 'en' }).startOf(anchor);
+  const ticks = [];
+  for (let index = Math.floor((from - origin.toMillis()) / length); ; index++) {
+    const tick = origin.plus({ [unit]: index * count });
+    const time = tick.toMillis();
+    if (!(time <= to)) return ticks;
+    const isMidnight = format === 'HH:mm' && tick.hour === 0 && tick.minute === 0;
+    if (time >= from) ticks.push({ time, label: tick.toFormat(isMidnight ? 'ccc d LLL' : format) });
+  }
+}
+
+const clipped = (text: string, width: number): string =>
+  text.length * CHARACTER <= width ? text : `${text.slice(0, Math.max(0, Math.floor(width / CHARACTER) - 1))}…`;
+
+export function draw(canvas: HTMLCanvasElement, scene: Scene): void {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const { lanes, view, scroll, cursor, chosen } = scene;
+  const [wide, high] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
+  if (width === 0) return;
+  if (canvas.width !== wide || canvas.height !== high) [canvas.width, canvas.height] = [wide, high];
+  const pen = canvas.getContext('2d')!;
+  const style = getComputedStyle(canvas);
+  const colour = (name: string): string => style.getPropertyValue(`--${name}`);
+  const fill = (name: string, x: number, y: number, w: number, h: number): void => {
+    pen.fillStyle = colour(name);
+    pen.fillRect(x, y, w, h);
+  };
+  const write = (name: string, text: string, x: number, y: number, align: CanvasTextAlign = 'left'): void => {
+    [pen.fillStyle, pen.textAlign] = [colour(name), align];
+    pen.fillText(text, x, y);
+  };
+  const gutter = gutterOf(width);
+  const perPixel = (view.to - view.from) / (width - gutter);
+  const xOf = (time: number): number => Math.max(0, Math.min(width + 9, gutter + (time - view.from) / perPixel));
+
+  /** `room` is the space up to the next mark. In a crowded row, thin lines show the density better than dots. */
+  function drawMark(mark: Mark, left: number, right: number, y: number, room: number, isCrowded: boolean): void {
+    if (isFluentMark(mark)) {
+      const inner = Math.max(left, gutter);
+      pen.globalAlpha = 0.22;
+      pen.fillRect(left, y - 9, Math.max(2, right - left), 18);
+      pen.globalAlpha = 1;
+      pen.fillRect(left, y - 9, 2, 18);
+      const space = Math.min(right - inner, room + left - inner);
+      if (space < 44) return;
+      write('ink', clipped(mark.text, space - 10), inner + 6, y);
+      pen.fillStyle = colour(mark.kind);
+      return;
+    }
+    if (right - left >= 2) {
+      pen.globalAlpha = 0.45;
+      pen.fillRect(left, y - 2, right - left, 4);
+      pen.globalAlpha = 1;
+    }
+    if (isCrowded) return pen.fillRect(Math.round(right), y - 5, 1, 10);
+    pen.beginPath();
+    if (isFault(mark)) for (const [dx, dy] of DIAMOND) pen.lineTo(right + dx, y + dy);
+    else if (mark.kind === 'send') for (const [dx, dy] of ARROW) pen.lineTo(right + dx, y + dy);
+    else pen.arc(right, y, 4, 0, 2 * Math.PI);
+    pen.fill();
+  }
+
+  function drawRow({ marks, reach }: Row, y: number): void {
+    pen.fillStyle = colour(marks[0]!.kind);
+    let index = firstIndex(marks.length, (at) => reach[at]! >= view.from);
+    const past = firstIndex(marks.length, (at) => marks[at]!.start > view.to);
+    const isCrowded = past - index > (width - gutter) / 6;
+    while (index < past) {
+      const mark = marks[index]!;
+      const edge = (Math.floor(Math.max(mark.start, view.from) / perPixel) + 1) * perPixel;
+      index = firstIndex(marks.length, (at) => marks[at]!.start >= edge, index + 1);
+      const left = xOf(mark.start);
+      const room = ((marks[index]?.start ?? Infinity) - Math.max(mark.start, view.from)) / perPixel;
+      drawMark(mark, left, xOf(reach[index - 1]!), y, room + Math.max(0, gutter - left), isCrowded);
+    }
+    for (const mark of chosen) {
+      let at = firstIndex(marks.length, (one) => marks[one]!.start >= mark.start);
+      while (marks[at]?.start === mark.start && marks[at] !== mark) at++;
+      if (marks[at] !== mark) continue;
+      const pad = isFluentMark(mark) ? 1 : 9;
+      pen.beginPath();
+      pen.roundRect(xOf(mark.start) - pad, y - 10, xOf(mark.end) - xOf(mark.start) + 2 * pad, 20, pad);
+      pen.stroke();
+    }
+  }
+
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  Object.assign(pen, { font: MONOSPACE, textBaseline: 'middle', lineWidth: 1.5, strokeStyle: colour('ink') });
+  fill('paper', 0, 0, width, height);
+  const ticks = ticksOf(scene, width - gutter);
+  for (const { time } of ticks) fill('band', Math.round(xOf(time)), AXIS, 1, height);
+  const shown = lanes.slice(laneIndexAt(lanes, scroll / ROW), laneIndexAt(lanes, (scroll + height) / ROW) + 1);
+  const topOf = ({ top }: Lane): number => AXIS + top * ROW - scroll;
+  for (const lane of shown) for (const [at, row] of lane.rows.entries()) drawRow(row, topOf(lane) + (at + 0.5) * ROW);
+  if (cursor !== undefined && scene.isReplay) {
+    pen.globalAlpha = 0.8;
+    fill('paper', xOf(cursor) + 7, AXIS, width, height);
+    pen.globalAlpha = 1;
+  }
+  if (cursor !== undefined) fill('accent', Math.round(xOf(cursor)), AXIS, 1, height);
+  fill('panel', 0, 0, gutter, height);
+  for (const lane of shown) {
+    const [y, count] = [topOf(lane) + ROW / 2, lane.count.toLocaleString('en')];
+    fill('line', 0, topOf(lane) + lane.rows.length * ROW, width, 1);
+    if (lane.kind) fill(lane.kind, 8, y - 6, 3, 12);
+    write('ink', clipped(lane.label, gutter - 30 - count.length * CHARACTER), 17, y);
+    write('faint', count, gutter - 8, y, 'right');
+  }
+  fill('panel', 0, 0, width, AXIS);
+  fill('line', 0, AXIS - 1, width, 1);
+  fill('line', gutter - 1, 0, 1, height);
+  write('faint', clipped(DateTime.fromMillis(view.from, { zone: scene.zone }).toISODate() ?? '', gutter), 17, AXIS / 2);
+  for (const { time, label } of ticks) {
+    const [x, half] = [xOf(time), (label.length * CHARACTER) / 2];
+    if (x - half > gutter && x + half < width) write('faint', label, x, AXIS / 2, 'center');
+  }
+}
+
+type Shape = readonly (readonly [number, number])[];
+// oxfmt-ignore
+const DIAMOND: Shape = [[0, -7], [7, 0], [0, 7], [-7, 0]];
+// oxfmt-ignore
+const ARROW: Shape = [[-4, -6], [6, 0], [-4, 6]];

@@ -1,0 +1,106 @@
+// What the page shows, and how results follow the rules and the log.
+import { batch, computed, effect, signal } from '@preact/signals';
+import { DateWriter } from '../../../io/output/dates.ts';
+import type { Source } from '../../../logic/source.ts';
+import type { Mark } from '../model/marks.ts';
+import type { Outline } from '../model/outline.ts';
+import type { Session } from '../protocol.ts';
+import { call, restart } from './runner.ts';
+import type { Log, Methods, Outcome } from './worker.ts';
+
+/** Only the `own` one has a file, or a service, to be saved to. */
+export interface RuleDocument extends Source {
+  readonly id: string;
+  readonly saved: string;
+}
+
+const TYPING_PAUSE_MS = 60;
+/** How long a run may keep a newer edit waiting. */
+const PATIENCE_MS = 3000;
+
+export const isLive = document.body.dataset.mode === 'live';
+export const session = signal<Session>({ loaded: [], logs: [], examples: [] });
+export const rules = signal<RuleDocument>({ id: '', file: '', text: '', saved: '' });
+export const log = signal<Log | undefined>(undefined);
+/** While it is set, it is shown in place of the log. */
+export const trace = signal<(Log & { kind: 'trace' }) | undefined>(undefined);
+export const toLastDeadline = signal(false);
+
+export const problems = signal<ReturnType<Methods['check']>['problems']>([]);
+export const hasErrors = computed(() => problems.value.some(({ severity }) => severity === 'error'));
+/** Of the last rules that had no error. */
+export const outline = signal<Outline>({ zone: 'UTC', events: [], fluents: [], others: [] });
+export const outcome = signal<(Outcome & { readonly log?: Log }) | undefined>(undefined);
+export const marks = computed(() => outcome.value?.marks ?? []);
+export const failure = signal('');
+export const notice = signal('');
+export const isBusy = signal(false);
+
+export const leftTab = signal('Text');
+export const rightTab = signal(isLive ? 'Live' : 'Timeline');
+export const selected = signal<Mark | undefined>(undefined);
+export const picked = signal<readonly Mark[]>([]);
+export const cursor = signal<number | undefined>(undefined);
+
+export const zone = computed(() => outline.value.zone);
+const dates = computed(() => new DateWriter(zone.value));
+export const timeText = (time: number): string => dates.value.readable(Math.round(time)).replace(/\.000$/, '');
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** Does something for the user, and shows why if it fails. */
+export function attempt(work: () => unknown): void {
+  notice.value = '';
+  Promise.resolve()
+    .then(work)
+    .catch((error: Error) => (notice.value = error.message));
+}
+
+export function show(next: NonNullable<typeof outcome.value>): void {
+  const again = (old: Mark | undefined): Mark | undefined =>
+    old && next.marks.find(({ start, text, kind }) => start === old.start && text === old.text && kind === old.kind);
+  batch(() => {
+    outcome.value = next;
+    selected.value = again(selected.value);
+    picked.value = picked.value.flatMap((mark) => again(mark) ?? []);
+    failure.value = '';
+  });
+}
+
+let isStale = false;
+let isWorking = false;
+
+async function refresh(): Promise<void> {
+  const [{ file, text }, shown] = [rules.value, trace.value ?? log.value];
+  const checked = await call('check', { file, text }, session.value.loaded);
+  if (isStale) return;
+  problems.value = checked.problems;
+  if (checked.outline === undefined) return;
+  outline.value = checked.outline;
+  if (isLive) return;
+  const result = await call('run', shown, toLastDeadline.value);
+  if (!isStale) show({ ...result, log: shown });
+}
+
+/** Keeps the diagnostics and the results up with the rules and the log, one run at a time. */
+export function follow(): void {
+  let [pause, patience] = [0, 0];
+  const work = async (): Promise<void> => {
+    if (isWorking) return void (patience ||= window.setTimeout(restart, PATIENCE_MS));
+    for (isWorking = true; isStale; patience = 0) {
+      isStale = false;
+      await refresh().catch((error: Error) => {
+        if (!isStale) [failure.value, outcome.value] = [error.message, undefined];
+      });
+      clearTimeout(patience);
+    }
+    isBusy.value = isWorking = false;
+  };
+  const text = computed(() => `${rules.value.id}\n${rules.value.text}`);
+  effect(() => {
+    void [text.value, log.value, trace.value, toLastDeadline.value];
+    isBusy.value = isStale = true;
+    clearTimeout(pause);
+    pause = window.setTimeout(() => void work(), TYPING_PAUSE_MS);
+  });
+}
