@@ -29,6 +29,10 @@ export function timeFlag(flag: string, text: string, zone: string, inputs: reado
   try {
     return new TimeReader({ zone, timeUnit, timeFormat, year, formatIsOptional: true }).read(text);
   } catch (error) {
-    throw error instanceof InputError ? new UsageError(`${flag}: ${error.message}`) : error;
+    if (!(error instanceof InputError)) throw error;
+    if (flag !== '--until' || !/^\+?[\d.]+ ?[a-z]+$/.test(text)) throw new UsageError(`${flag}: ${error.message}`);
+    throw new UsageError(
+      `--until takes a time, not a duration such as ${text}; to fire every open deadline, write --until end`,
+    );
   }
 }

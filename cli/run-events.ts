@@ -21,7 +21,12 @@ export interface RunOptions {
   readonly explain?: boolean;
   readonly queries?: string[];
   /** Where records go, and a maker of the function that gives their text. Without it, they are only counted. */
-  readonly output?: { readonly outlet: Outlet; readonly format: () => (record: OutputRecord) => string };
+  readonly output?: {
+    readonly outlet: Outlet;
+    readonly format: () => (record: OutputRecord) => string;
+    /** Whether records are read beside the messages, so that a fault which has one needs no other. */
+    readonly tellsFaults?: boolean;
+  };
 }
 
 /** What a record that makes the exit status 1 says on standard error; undefined for any other. */
@@ -42,6 +47,7 @@ export class Run implements Consumer {
   readonly pause: () => Promise<void> | void;
   readonly #outlet: Outlet | undefined;
   readonly #format: ((record: OutputRecord) => string) | undefined;
+  readonly #tellsFaults: boolean;
   #messages: string[] = [];
   #untold = 0;
 
@@ -56,8 +62,14 @@ export class Run implements Consumer {
     this.pause = () => pause(this);
     this.#outlet = output?.outlet;
     this.#format = output?.format();
+    this.#tellsFaults = output?.tellsFaults ?? false;
     this.#outlet?.discard();
-    this.engine = new Engine(program, { onRecord: (record) => this.#record(record), explain: explain && 'records', queries, horizon });
+    this.engine = new Engine(program, {
+      onRecord: (record) => this.#record(record),
+      explain: explain && 'records',
+      queries,
+      horizon,
+    });
   }
 
   push(event: CanonicalEvent): void {
@@ -82,10 +94,12 @@ export class Run implements Consumer {
 
   #record(record: OutputRecord): void {
     this.kinds.set(record.kind, (this.kinds.get(record.kind) ?? 0) + 1);
-    this.#outlet?.write(this.#format!(record));
+    const text = this.#format?.(record) ?? '';
+    this.#outlet?.write(text);
     const fault = faultOf(record);
     if (fault === undefined) return;
     this.status = EXIT.faults;
+    if (this.#tellsFaults && text !== '') return;
     if (this.#messages.length < MAX_MESSAGES) this.#messages.push(fault);
     else this.#untold++;
   }

@@ -42,6 +42,7 @@ export function readTable({ file, text }: Source, fields: readonly Field[], zone
   const lacking = (names: readonly string[]): string[] =>
     fields.map(({ name }) => name).filter((name) => spellingsOf([name], names).length === 0);
   const parser = new CellParser({
+    takesShortRows: true,
     isHeader: (names) => lacking(names).length === 0,
     header(names) {
       const shape = tableShape(names);

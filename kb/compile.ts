@@ -7,6 +7,7 @@ import { readDirectives } from './passes/directives.ts';
 import { classifyHelpers } from './passes/helpers.ts';
 import { identifyViolations } from './passes/identities.ts';
 import { lowerClauses } from './passes/lower-clauses.ts';
+import { wrapRuns } from './passes/open-terms.ts';
 import { chooseOutputs } from './passes/outputs.ts';
 import { offerRaised, settleRaised } from './passes/raised.ts';
 import { readFiles } from './passes/read-files.ts';
@@ -15,6 +16,7 @@ import { checkSafety } from './passes/safety.ts';
 import { warnOfSingletons } from './passes/singletons.ts';
 import { defineEmitted, readStatements } from './passes/statements.ts';
 import { checkTypes } from './passes/types.ts';
+import { warnOfUnevaluated } from './passes/unevaluated.ts';
 import type { Program } from './program.ts';
 import { Report } from './report.ts';
 
@@ -38,6 +40,8 @@ const STAGES: readonly (readonly ((draft: Draft) => void)[])[] = [
     checkEventRecursion,
     checkClockUse,
     checkTypes,
+    warnOfUnevaluated,
+    wrapRuns,
     checkSafety,
   ],
   [identifyViolations],

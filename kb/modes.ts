@@ -5,7 +5,7 @@
 // - The sets given back include the set that was given, and never the locals of `\+`, `findall` or `aggregate`.
 // - A branch that can only fail, as the else of `once/1` does, counts as grounding everything.
 import { builtinOf } from '../logic/builtins/index.ts';
-import { Compound, isCompound, Var, variablesOf, type Term } from '../logic/term.ts';
+import { Compound, indicator, isCompound, Var, variablesOf, type Term } from '../logic/term.ts';
 import { CallModes } from './call-modes.ts';
 import { dependencies } from './graph.ts';
 import { memoised } from './memo.ts';
@@ -187,6 +187,7 @@ function afterUnifying(left: Term, right: Term, bound: Bound): Bound | undefined
   return bound;
 }
 
+const TESTERS: ReadonlySet<string> = new Set(['\\+/1', 'not/1', 'forall/2']);
 const COLLECTORS: ReadonlySet<string> = new Set(['findall', 'bagof', 'setof', 'aggregate_all']);
 
 /** The variables of a goal that `bagof/3` and `setof/3` group by, if the template does not have them. */
@@ -196,10 +197,42 @@ function freeVariables(goal: Term): Var[] {
   return freeVariables(goal.args[1]!).filter((variable) => !hidden.includes(variable));
 }
 
+/** The variables of a Prolog goal, without those that are local to `\+`, `setof/3` and the like. */
+export function exposedBy(goal: Term): Var[] {
+  if (!(goal instanceof Compound)) return variablesOf([goal]);
+  const { functor, args } = goal;
+  if (functor === '^' && args.length === 2) return exposedBy(args[1]!);
+  if (TESTERS.has(indicator(functor, args.length))) return [];
+  const closures = builtinOf(functor, args.length)?.closures?.filter(({ extra }) => extra === 0) ?? [];
+  if (closures.length > 0 && COLLECTORS.has(functor)) {
+    const template = variablesOf([args[0]!]);
+    const free = functor === 'bagof' || functor === 'setof' ? freeVariables(args[1]!) : [];
+    const groups = exposedBy(args[1]!).filter((variable) => free.includes(variable) && !template.includes(variable));
+    return [...groups, ...variablesOf(args.slice(2))];
+  }
+  return args.flatMap((arg, index) =>
+    closures.some(({ position }) => position === index) ? exposedBy(arg) : variablesOf([arg]),
+  );
+}
+
+const neverSucceeds = (goal: Term): boolean => goal === 'fail' || goal === 'false' || isCompound(goal, 'throw', 1);
+
+/** Either the goal or the recovery gives the results, and the ball is bound only if the recovery runs. */
+function afterCatch([goal, ball, recovery]: readonly Term[], shared: readonly Var[], bound: Bound): Bound | undefined {
+  const own = exposedBy(goal!);
+  const results = own.filter((variable) => neverSucceeds(recovery!) || shared.includes(variable));
+  const inputs = variablesOf([ball!, recovery!]).filter(
+    (variable) => shared.includes(variable) && !own.includes(variable),
+  );
+  return isGround(inputs, bound) ? binding(bound, results) : undefined;
+}
+
 /** An argument that the built-in only looks at, as `\\==` does, waits for the variables that are used elsewhere. */
-function afterBuiltin({ name, args, shared = [] }: GoalOf<'builtin'>, bound: Bound): Bound | undefined {
+function afterBuiltin({ name, args, wraps, shared = [] }: GoalOf<'builtin'>, bound: Bound): Bound | undefined {
+  if (wraps) return binding(bound, shared);
   const { modes, closures = [] } = builtinOf(name, args.length)!;
   if (closures.some(({ position }) => args[position] instanceof Var && !bound.has(args[position]))) return undefined;
+  if (name === 'catch') return afterCatch(args, shared, bound);
   const template = COLLECTORS.has(name) ? variablesOf(args.slice(0, 1)) : [];
   const groups = name === 'bagof' || name === 'setof' ? freeVariables(args[1]!) : [];
   const keys = shared.filter((variable) => !template.includes(variable));

@@ -123,6 +123,7 @@ type Node<Kind extends string, Fields = unknown> = Readonly<{ kind: Kind; place:
 export type Goal =
   /** `shared`, on `or` and `if`, are the variables that the clause also uses outside: all branches bind one, or none. */
   | Node<'and' | 'or', { goals: readonly Goal[]; shared?: readonly Var[] }>
+  /** Where steps can stand, `condition` can hold them: those of its first solution are kept. */
   | Node<'if', { condition: Goal; ifTrue: Goal; ifFalse: Goal; shared?: readonly Var[] }>
   | Node<'not', { goal: Goal; keys: readonly Var[]; spellsForall?: true }>
   | Node<'cut'>
@@ -132,9 +133,17 @@ export type Goal =
   | Node<'call', { predicate: Key; args: readonly Term[] }>
   /** A built-in of `logic/`. `calls` lists the program's predicates that it is handed, as by `maplist/2`. */
   /** It is `opaque` if it is handed a goal that is known only at run time. `shared` is as on `or`. */
+  /** A `call/1` that `wraps` goals of the clause binds only what is `shared`. */
   | Node<
       'builtin',
-      { name: string; args: readonly Term[]; calls: readonly Key[]; opaque?: true; shared?: readonly Var[] }
+      {
+        name: string;
+        args: readonly Term[];
+        calls: readonly Key[];
+        opaque?: true;
+        wraps?: true;
+        shared?: readonly Var[];
+      }
     >
   | Node<'findall', { template: Term; goal: Goal; result: Term; keys: readonly Var[] }>
   /** With a single Spec, `result` is its value; with a list of them, a list. */

@@ -1,15 +1,15 @@
 import { ReadError, readTerm } from '../logic/reader/read.ts';
 import type { Syntax } from '../logic/source.ts';
-import type { Var } from '../logic/term.ts';
+import { termOf, type Var, variablesOf } from '../logic/term.ts';
 import { CompileError } from './diagnostic.ts';
 import { lowerGoal } from './lower/goals.ts';
 import { applyScopes } from './lower/scope.ts';
-import { boundAfter, isGround, NOTHING_BOUND } from './modes.ts';
+import { boundAfter, exposedBy, isGround, NOTHING_BOUND } from './modes.ts';
 import { checkTypesOf } from './passes/types.ts';
 import type { Goal, Program } from './program.ts';
 import { Refusal, Report } from './report.ts';
 import { joinsOf, markShared } from './sharing.ts';
-import { goalsIn, variablesIn } from './walk.ts';
+import { goalsIn, termsOf, variablesIn } from './walk.ts';
 
 export interface Query {
   readonly goal: Goal;
@@ -35,7 +35,14 @@ function lowerQuery(program: Program, text: string, report: Report): Query {
   );
   const { parts, seen } = applyScopes([], { goal: lowered }, report);
   const { goal } = parts;
-  const shown = variablesIn(goal).filter((variable) => seen.includes(variable) && !variable.name.startsWith('_'));
+  const exposed = new Set(
+    goalsIn(goal).flatMap((part) =>
+      part.kind === 'builtin' ? exposedBy(termOf(part.name, part.args)) : variablesOf(termsOf(part)),
+    ),
+  );
+  const shown = variablesIn(goal).filter(
+    (variable) => seen.includes(variable) && exposed.has(variable) && !variable.name.startsWith('_'),
+  );
   markShared({ args: shown, parts: [goal] });
   checkTypesOf(program, [goal], report);
   const bound = boundAfter(program, goal, NOTHING_BOUND);

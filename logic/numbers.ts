@@ -3,7 +3,7 @@
 // Invariants:
 // - No result is NaN, an infinity or -0, and a bigint result is never a safe integer.
 // - Safe integers and bigints are exact, and so is what `+`, `-`, `*` and `**` make of them, up to MAX_INTEGER_BITS.
-//   Any other number, 1.0e30 included, is a double, and makes the result one.
+//   Any other number, 1.0e30 included, is a double, and makes the result one, until it is rounded.
 import { meter } from './meter.ts';
 import { termOf } from './term.ts';
 import { isoFault, quote, typeFault, type Thrown } from './thrown.ts';
@@ -132,8 +132,10 @@ const negate = (a: Numeric): Numeric => (typeof a === 'bigint' ? -a : 0 - a);
 const absolute = (a: Numeric): Numeric => (a < 0 ? negate(a) : a);
 const rounding =
   (round: (a: number) => number) =>
-  (a: Numeric): Numeric =>
-    typeof a === 'bigint' ? a : round(a) + 0;
+  (a: Numeric): Numeric => {
+    if (typeof a === 'bigint') return a;
+    return isSafe(a) ? round(a) + 0 : BigInt(a);
+  };
 const truncate = rounding(Math.trunc);
 const round = rounding((a) => Math.sign(a) * Math.round(Math.abs(a)));
 
@@ -183,7 +185,7 @@ export const UNARY: ReadonlyMap<string, Operation> = new Map<string, Operation>(
   ['integer', round],
   ['truncate', truncate],
   ['trunc', truncate],
-  ['float_integer_part', truncate],
+  ['float_integer_part', (a) => (isInteger(a) ? a : truncate(a))],
   ['float_fractional_part', (a) => subtract(a, truncate(a))],
   ['succ', (a) => add(narrow(big(a)), 1)],
   ['\\', (a) => subtract(-1, narrow(big(a)))],

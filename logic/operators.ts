@@ -62,6 +62,9 @@ const byName = (rows: readonly Row[]): ReadonlyMap<string, Operator> =>
 export const PREFIX = byName(TABLE.filter(([, type]) => type.startsWith('f')));
 export const INFIX = byName(TABLE.filter(([, type]) => !type.startsWith('f')));
 
+/** Prolog's declarations. They are prefix operators only at the start of a directive, as data has such words too. */
+export const DECLARATIONS: ReadonlySet<string> = new Set(['discontiguous', 'table']);
+
 export const isOperator = (name: string): boolean => INFIX.has(name) || PREFIX.has(name);
 
 /** Whether an operator is spelt with letters. */

@@ -36,7 +36,8 @@ export async function run(invocation: Invocation<Flags>): Promise<Status> {
       return textOf(record);
     };
   };
-  const output = { outlet: new Outlet(stdout), format };
+  const tellsFaults = formatName === 'text' && stdout.isTTY === true && stderr.isTTY === true;
+  const output = { outlet: new Outlet(stdout), format, tellsFaults };
   const result = await runEvents(program, invocation, { events: operands.slice(1), explain, output });
   summarise(result, program, stderr, stderr.isTTY === true || formatName === 'text');
   if (select !== undefined && !anySelected) say(stderr, 'note', `no record has the type ${select}`);

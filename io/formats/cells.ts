@@ -1,4 +1,4 @@
-// A table's text to rows of cells. A stray quote spoils only its own line.
+// A table's text to rows of cells. A stray quote spoils only its own line, and between tabs it is plain text.
 import Papa from 'papaparse';
 import { InputError } from '../../engine/input-error.ts';
 import { echo } from '../errors.ts';
@@ -8,11 +8,13 @@ import { type Parser, type RowSink, WholeLines } from './parser.ts';
 const SEPARATORS = [',', ';', '\t', '|'];
 
 export interface TableReader extends Pick<RowSink, 'unusable'> {
+  /** Whether `row` may be given fewer cells than the header has. */
+  readonly takesShortRows?: true;
   isHeader(names: readonly string[]): boolean;
   header(names: readonly string[]): void;
   /** No row is the header. `names` is the widest row that was tried. */
   noHeader(names: readonly string[]): void;
-  /** A row that is not empty, and has as many cells as the header. They may have spaces around them. */
+  /** A row that is not empty, and fits the header. Its cells may have spaces around them. */
   row(cells: readonly string[], line: number): void;
 }
 
@@ -23,12 +25,19 @@ interface Parsed {
 
 const isBlank = (cell: string): boolean => cell.trim() === '';
 
+export const wrongWidth = (cells: number, width: number, advice = ''): InputError =>
+  new InputError(`the row has ${cells} cells, but the header has ${width}${advice}`);
+
+const unquoted = (cell: string): string => /^ *"([^"]*(?:""[^"]*)*)" *$/.exec(cell)?.[1]!.replaceAll('""', '"') ?? cell;
+
 class Dialect {
+  readonly delimiter: string;
   readonly #parser: Papa.Parser;
   readonly #spacedQuote: RegExp;
   readonly #quotedCell: RegExp;
 
   constructor(delimiter: string) {
+    this.delimiter = delimiter;
     this.#parser = new Papa.Parser({ delimiter, newline: '\n' });
     this.#spacedQuote = new RegExp(`(?:^|[${delimiter}]) +"`, 'm');
     this.#quotedCell = new RegExp(`(^|[${delimiter}]) *("[^"]*(?:""[^"]*)*)`, 'g');
@@ -134,6 +143,10 @@ export class CellParser implements Parser {
   #abandonRow(): string[] {
     const [first, ...rest] = this.#open;
     [this.#open, this.#openLength] = [[], 0];
+    if (this.#dialect!.delimiter === '\t') {
+      this.#takeRow(first!.split('\t').map(unquoted), 1);
+      return rest;
+    }
     const error = new InputError(
       'a quoted cell is not closed, or goes on after its closing quote; write a quote inside one as ""',
     );
@@ -147,11 +160,11 @@ export class CellParser implements Parser {
 
   #takeRow(cells: readonly string[], lineCount: number): void {
     if (!cells.every(isBlank)) {
-      if (this.#fitsHeader(cells)) this.#reader.row(cells, this.line);
+      const isShort = cells.length < this.#width;
+      if (isShort ? this.#reader.takesShortRows : this.#fitsHeader(cells)) this.#reader.row(cells, this.line);
       else {
-        const advice = cells.length > this.#width ? '; put a cell that holds the separator in quotes' : '';
-        const error = new InputError(`the row has ${cells.length} cells, but the header has ${this.#width}${advice}`);
-        this.#reader.unusable(error, this.line, cells);
+        const advice = isShort ? '' : '; put a cell that holds the separator in quotes';
+        this.#reader.unusable(wrongWidth(cells.length, this.#width, advice), this.line, cells);
       }
     }
     this.line += lineCount;

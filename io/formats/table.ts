@@ -1,4 +1,4 @@
-import { LayoutError } from '../errors.ts';
+import { LayoutError, quote } from '../errors.ts';
 import { ambiguity, spellingsOf } from '../names.ts';
 import {
   type Decoding,
@@ -9,7 +9,7 @@ import {
   type Shape,
   timeNames,
 } from '../row-decoder.ts';
-import { CellParser } from './cells.ts';
+import { CellParser, wrongWidth } from './cells.ts';
 import type { Parser, RowSink } from './parser.ts';
 
 type Cells = readonly string[];
@@ -25,7 +25,12 @@ export function tableShape(header: Cells): Shape<Cells> {
       if (spellings.length > 1) throw new LayoutError(`the column ${ambiguity(names[0]!, spellings)}`);
       if (spellings.length === 0) return undefined;
       const index = header.indexOf(spellings[0]!);
-      return (cells) => cells[index]!.trim() || null;
+      return (cells) => {
+        // A row may have been cut off, so a cell that it lacks is not taken to be empty.
+        if (index >= cells.length)
+          throw wrongWidth(cells.length, header.length, `, so it lacks ${quote(header[index])}`);
+        return cells[index]!.trim() || null;
+      };
     },
   };
 }
@@ -36,6 +41,7 @@ export function tableParser(decoding: Decoding, sink: RowSink, separator?: strin
   let decoder: RowDecoder<Cells>;
   return new CellParser(
     {
+      takesShortRows: true,
       isHeader: (names) => timeNames(options).every((part) => spellingsOf(part, names).length > 0),
       header(names) {
         const { as, typeField = 'type' } = options;
@@ -53,7 +59,11 @@ export function tableParser(decoding: Decoding, sink: RowSink, separator?: strin
         try {
           sink.event(decoder.decode(cells), line);
         } catch (error) {
-          sink.unusable(error, line, Object.fromEntries(header.map((name, index) => [name, cells[index]])));
+          sink.unusable(
+            error,
+            line,
+            Object.fromEntries(header.slice(0, cells.length).map((name, index) => [name, cells[index]])),
+          );
         }
       },
       unusable: (error, line, input) => sink.unusable(error, line, input),

@@ -26,6 +26,9 @@ const negation = (goal: Goal, place: Place): Goal => ({ kind: 'not', goal, keys:
 export const lowerTest = (site: Site, syntax: Syntax, where: string): Goal =>
   lowerGoal({ ...site, barsSteps: site.barsSteps ?? where, after: undefined }, syntax);
 
+/** The goal whose first solution alone counts. It can hold steps wherever they can stand. */
+const lowerCondition = (site: Site, syntax: Syntax): Goal => lowerGoal({ ...site, after: undefined }, syntax);
+
 /** After an error, which it reports, it gives `true`, so that the rest of the clause is checked too. */
 export function lowerGoal(site: Site, syntax: Syntax): Goal {
   return site.report.attempt(() => lower(deeper(site, syntax), syntax)) ?? truth(syntax);
@@ -81,7 +84,7 @@ function lowerConstruct(site: Site, syntax: Syntax, call: Call): Goal {
       return negation(lowerTest(site, first, 'under \\+'), place);
     case 'once/1':
     case 'ignore/1': {
-      const condition = lowerTest(site, first, `inside ${call.name}`);
+      const condition = lowerCondition(site, first);
       const ifFalse = call.name === 'once' ? failure(place) : truth(place);
       return { kind: 'if', condition, ifTrue: truth(place), ifFalse, place };
     }
@@ -139,7 +142,7 @@ function lowerBranches(site: Site, whole: Syntax): Goal {
   const place = placeOf(whole);
   return {
     kind: 'if',
-    condition: lowerTest(site, implication.args[0]!, 'in the condition of ->'),
+    condition: lowerCondition(site, implication.args[0]!),
     ifTrue: lowerGoal(site, implication.args[1]!),
     ifFalse: otherwise ? lowerGoal(site, otherwise) : failure(place),
     place,

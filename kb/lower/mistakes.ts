@@ -5,7 +5,7 @@ import { keysOf, ROLE_NAMES, roleOf, type Role } from '../names.ts';
 import type { Key } from '../program.ts';
 import { misuse, Refusal } from '../report.ts';
 import { suggestKey } from '../suggest.ts';
-import { expectCall, placeOfName, quoted, type Call } from '../syntax.ts';
+import { callOf, expectCall, has, operandsOf, placeOfName, quoted, through, type Call } from '../syntax.ts';
 import type { Site } from './site.ts';
 
 export const PATTERN_OPERATORS: ReadonlySet<Key> = new Set([
@@ -66,17 +66,20 @@ export function expectRole(site: Site, syntax: Syntax, roles: readonly Role[], w
   );
 }
 
-export function eventAsGoal({ after }: Site, syntax: Syntax, { key }: Call): Refusal {
+export function eventAsGoal({ after, allowsMatch, barsSteps }: Site, syntax: Syntax, { key }: Call): Refusal {
   const window = `${quoted(syntax)} in last(1h)`;
+  let otherwise = barsSteps === 'in a condition' ? ', or start the clause with event' : '';
+  if (allowsMatch) otherwise = `, or over the match with ${quoted(syntax)} in match`;
   const hint = after
     ? `join the events, as in ${quoted(after)} and ${quoted(syntax)} (or seq), or look back with ${window}`
-    : `look back with ${window}, or start the clause with event`;
+    : `look back with ${window}${otherwise}`;
   return misuse(syntax, `${key} is an event, and as a goal it needs a window`, hint);
 }
 
 function patternAsGoalHint({ after, allowsSpans }: Site, syntax: Syntax, { key, name }: Call): string {
   if (key === 'and/2') return 'goals are joined by a comma';
   if (key === 'or/2') return 'alternative goals are written (A ; B)';
+  if (key === 'where/2' && has(syntax.args[0]!, 'in', 2)) return `write (${syntax.args.map(quoted).join(', ')})`;
   if (key === 'no/1') return `a goal is negated by \\+ ${quoted(syntax.args[0]!)}`;
   if (after) return `move ${name} into the pattern, before the first comma; a test can go there after where`;
   return allowsSpans
@@ -88,10 +91,50 @@ export function unknownGoal(site: Site, syntax: Syntax, call: Call): Refusal {
   const { key, name } = call;
   if (PATTERN_OPERATORS.has(key))
     return misuse(syntax, `${name} makes a pattern, but a goal is needed here`, patternAsGoalHint(site, syntax, call));
+  if (name === '>>' || name === '\\') {
+    return misuse(
+      syntax,
+      'there are no lambdas',
+      'define a predicate for it, and give its name: maplist(double, Xs, Ys)',
+    );
+  }
   const hint = FOREIGN_GOALS.get(key);
   if (hint !== undefined) return new Refusal('unknown-predicate', placeOfName(syntax), `there is no goal ${key}`, hint);
   const what = site.barsSteps === undefined ? 'action or condition' : 'event or condition';
   return unknownName(site, syntax, call, what, [...LANGUAGE_GOALS, ...BUILTIN_KEYS]);
+}
+
+/** Whether something that stands among patterns can only be a goal. */
+function isGoalSyntax({ program }: Site, syntax: Syntax): boolean {
+  const call = callOf(syntax);
+  if (!call || PATTERN_OPERATORS.has(call.key)) return false;
+  const role = roleOf(program, call.key);
+  if (role !== undefined) return role !== 'event';
+  return (
+    call.key === 'in/2' || LANGUAGE_GOALS.includes(call.key) || builtinOf(call.name, call.args.length) !== undefined
+  );
+}
+
+/** `P where A and B`, where B is a goal, joins P to B. */
+export function refuseLooseTests(site: Site, syntax: Syntax, word: 'and' | 'or'): void {
+  const operands = operandsOf(syntax, word);
+  const start = operands.findIndex((operand) => isGoalSyntax(site, operand));
+  const guarded = operands[start - 1];
+  if (!guarded || !has(guarded, 'where', 2)) return;
+  const tests = [guarded.args[1]!, ...operands.slice(start).filter((operand) => isGoalSyntax(site, operand))];
+  const meant = `${quoted(guarded.args[0]!)} where (${tests.map(quoted).join(word === 'and' ? ', ' : ' ; ')})`;
+  throw misuse(operands[start]!, `${word} joins patterns, but ${quoted(operands[start]!)} is a goal`, `write ${meant}`);
+}
+
+/** `P, A ; B` and `P, A -> B` take the pattern into their first branch. */
+function looseBranches(site: Site, syntax: Syntax): Refusal | undefined {
+  let first = syntax;
+  while (has(first, ';', 2) || has(first, '->', 2)) first = first.args[0]!;
+  if (first === syntax || !has(first, ',', 2)) return undefined;
+  if (!isGoalSyntax(site, operandsOf(syntax.args[1]!, ',')[0]!)) return undefined;
+  const [pattern, goals] = first.args as [Syntax, Syntax];
+  const message = `${callOf(syntax)!.name} binds more loosely than the comma, so it takes in the pattern`;
+  return misuse(syntax, message, `write ${quoted(pattern)}, (${quoted(through(goals, syntax))})`);
 }
 
 const GOAL_SPELLINGS: ReadonlyMap<Key, (first: string, second: string) => string> = new Map([
@@ -112,6 +155,13 @@ export function unknownPattern(site: Site, syntax: Syntax, call: Call): Refusal 
   const refuse = (what: string, hint: string): Refusal =>
     misuse(syntax, `${key} is ${what}, but a pattern is made of events`, hint);
   const [first = '', second = ''] = syntax.args.map(quoted);
+  if (key === 'if/2') {
+    const test = has(syntax.args[1]!, ',', 2) ? `(${second})` : second;
+    return misuse(syntax, 'if belongs in a reaction, after on', `write ${first} where ${test}`);
+  }
+  if (FOREIGN_GOALS.get(key) === REACTION_FORM) return misuse(syntax, `${name} makes no pattern`, REACTION_FORM);
+  const loose = looseBranches(site, syntax);
+  if (loose) return loose;
   const spelling = GOAL_SPELLINGS.get(key);
   if (spelling) return refuse('a connective of goals', spelling(first, second));
   if (role === 'context' || role === 'situation') {

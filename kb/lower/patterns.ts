@@ -4,7 +4,7 @@ import type { AllenRelation, FluentTerm, Pattern, Program } from '../program.ts'
 import { misuse, Refusal } from '../report.ts';
 import { callOf, elementsOf, expectCall, expectText, has, isFunctional, placeOf, quoted } from '../syntax.ts';
 import { lowerGoal } from './goals.ts';
-import { expectRole, PATTERN_OPERATORS, unknownPattern } from './mistakes.ts';
+import { expectRole, PATTERN_OPERATORS, refuseLooseTests, unknownPattern } from './mistakes.ts';
 import { lowerSequence, openAbsence } from './sequences.ts';
 import { deeper, plainSite, type Site } from './site.ts';
 import { lowerCount, lowerDuration, lowerFixedDuration } from './values.ts';
@@ -60,8 +60,10 @@ function lower(site: Site, syntax: Syntax): Pattern {
         ? { kind: 'throughout', absent: lowerPattern(site, first.args[0]!), context: lowerFluent(site, second), place }
         : { kind: 'inside', pattern: lowerPattern(site, first), context: lowerFluent(site, second), place };
     case 'or/2':
+      refuseLooseTests(site, syntax, 'or');
       return { kind: 'or', ...sides(), place };
     case 'and/2':
+      refuseLooseTests(site, syntax, 'and');
       return { kind: 'and', ...sides(), policy: site.policy, place };
     case 'any/2':
       return lowerAny(site, syntax);

@@ -32,6 +32,11 @@ export function lowerSpan(site: Site, syntax: Syntax): Goal {
   }
   if (!has(opening, 'from', 1))
     throw misuse(opening, 'a stretch of time starts with from', `write from ${quoted(syntax)}`);
+  const opener = opening.args[0]!;
+  if (has(opener, 'for', 2)) {
+    const [pattern, duration] = opener.args.map(quoted);
+    throw misuse(opener, 'for gives the length of an absence', `write from ${pattern} lasting ${duration}`);
+  }
   if (ends.size === 0) {
     throw misuse(
       syntax,
@@ -42,7 +47,7 @@ export function lowerSpan(site: Site, syntax: Syntax): Goal {
   const [until, lasting] = [ends.get('until'), ends.get('lasting')];
   return {
     kind: 'span',
-    from: lowerPattern(site, opening.args[0]!),
+    from: lowerPattern(site, opener),
     ...(until && { until: lowerPattern(site, until) }),
     ...(lasting && { lasting: lowerDuration(lasting) }),
     keys: [],

@@ -1,3 +1,4 @@
+import { DECLARATIONS } from '../../logic/operators.ts';
 import type { Syntax } from '../../logic/source.ts';
 import { indicator } from '../../logic/term.ts';
 import type { Draft, Statement } from '../draft.ts';
@@ -74,6 +75,16 @@ function declareDynamic(draft: Draft, item: Syntax): void {
   throw misuse(item, 'dynamic takes names with their numbers of arguments', `write it as in ${meant}`);
 }
 
+/** For a declaration that changes nothing: clauses may stand anywhere, and conditions are tabled. */
+function expectIndicator(item: Syntax, directive: string): void {
+  if (indicatorOf(item)) return;
+  throw misuse(
+    item,
+    `${directive} takes names with their numbers of arguments`,
+    'write it as in path/2; for a least or greatest answer, use aggregate',
+  );
+}
+
 function zoneOf(syntax: Syntax): string {
   const timeZone = expectText(syntax, 'a zone', "'Europe/Berlin'");
   try {
@@ -98,6 +109,7 @@ export function readDirectives(draft: Draft): void {
       if (name === 'input') return forEachItem((item) => declareInput(draft, item, 'observation', inputs));
       if (name === 'request') return forEachItem((item) => declareInput(draft, item, 'request', inputs));
       if (name === 'dynamic') return forEachItem((item) => declareDynamic(draft, item));
+      if (DECLARATIONS.has(name)) return forEachItem((item) => expectIndicator(item, name));
       if (name === 'output') return forEachItem((item) => draft.outputs.push(item));
     }
     if (key === 'zone/1') {

@@ -8,6 +8,7 @@ import type { Clause, Goal, GoalOf, Key, Predicate, Program } from '../program.t
 import { misuse } from '../report.ts';
 import { isFluent, ownGoalsIn, subgoals, variablesIn } from '../walk.ts';
 import { isClause } from './lower-clauses.ts';
+import { fillsHoles } from './open-terms.ts';
 
 /** These say nothing of ground terms. */
 const ABOUT_VARIABLES: ReadonlySet<string> = new Set([
@@ -29,6 +30,19 @@ function recursesUnderControl(goal: Goal, members: ReadonlySet<Key>): boolean {
     goal.kind === 'if' && onlyFails(goal.ifFalse) && goal.ifTrue.kind === 'and' && goal.ifTrue.goals.length === 0;
   const inner = isOnce ? ownGoalsIn(goal.condition) : goal.kind === 'builtin' ? [goal] : [];
   return inner.flatMap(calleesOf).some((key) => members.has(key));
+}
+
+/** Recursion through `findall/3`, as down a bill of materials. Through `\+` or `aggregate` it stays unstratified. */
+function recursesUnderFindall(goals: readonly Goal[], members: ReadonlySet<Key>): boolean {
+  const recursesUnder = (kind: Goal['kind']): boolean =>
+    goals.some(
+      (goal) =>
+        goal.kind === kind &&
+        ownGoalsIn(goal)
+          .flatMap(calleesOf)
+          .some((key) => members.has(key)),
+    );
+  return recursesUnder('findall') && !recursesUnder('not') && !recursesUnder('aggregate');
 }
 
 /** The variables that a clause's data give it, with no help from its caller, its recursion or a helper. */
@@ -101,10 +115,13 @@ export function classifyHelpers({ program, written, damaged, report }: Draft): v
     if (!predicates.every(({ kind }) => kind === 'condition' || kind === 'facts')) continue;
     const isHelper =
       procedural !== undefined ||
+      predicates.some(({ clauses }) => clauses.some((clause) => fillsHoles(program, clause, members))) ||
       // Helpers are not checked, and a part of a predicate could give false alarms.
       component.some((key) => damaged.has(key)) ||
       (graph.isRecursive(component[0]!) &&
-        (goals.some((goal) => recursesUnderControl(goal, members)) || recursesOnCaller(program, predicates, members)));
+        (goals.some((goal) => recursesUnderControl(goal, members)) ||
+          recursesUnderFindall(goals, members) ||
+          recursesOnCaller(program, predicates, members)));
     if (!isHelper) continue;
     for (const predicate of predicates) {
       predicate.kind = 'helper';

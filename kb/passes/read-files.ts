@@ -38,6 +38,9 @@ export function readFiles(draft: Draft): void {
   for (let clause = pending.pop(); clause !== undefined; clause = pending.pop()) {
     const directive = has(clause, ':-', 1) ? clause.args[0] : undefined;
     if (directive && has(directive, 'include', 1)) report.attempt(() => open(loadFile(draft, directive.args[0]!)));
-    else draft.terms.push(clause);
+    // Refused here, to be told with the syntax errors that it leads to.
+    else if (directive && has(directive, 'op', 3)) {
+      report.add(misuse(directive, 'the table of operators is fixed', 'write such terms as name(Left, Right)'));
+    } else draft.terms.push(clause);
   }
 }

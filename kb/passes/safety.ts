@@ -5,12 +5,35 @@ import type { Draft } from '../draft.ts';
 import { binding, boundAfter, boundByMatch, NOTHING_BOUND, runsInSolver, type Bound } from '../modes.ts';
 import type { Clause, Goal, GoalOf, Pattern, Program, Reaction } from '../program.ts';
 import { sharedVariables } from '../sharing.ts';
-import { isFluent, ownGoalsIn, partsOfReaction, subpatterns, type Outline, type Part } from '../walk.ts';
+import { quoted } from '../syntax.ts';
+import {
+  isFluent,
+  ownGoalsIn,
+  partsOfReaction,
+  patternsIn,
+  subpatterns,
+  termsOf,
+  variablesIn,
+  type Outline,
+  type Part,
+} from '../walk.ts';
 import { blame, firstUnbound, unsafe } from './blame.ts';
 
 const GOAL_HINT = 'bind it by an event, a fact or is';
 const STEP_HINT = 'steps run from left to right: bind it earlier';
 const WHERE_HINT = 'where sees its own pattern, and what comes before it in a seq';
+
+/** The patterns of a span do not see the goals beside it. */
+function spanHint(span: GoalOf<'span'>, body: Goal): string {
+  const matched = variablesOf(patternsIn(span).flatMap(termsOf));
+  const wanted = variablesIn(span).filter((variable) => !matched.includes(variable));
+  const binder = ownGoalsIn(body).find(
+    (goal) => goal.kind !== 'span' && variablesOf(termsOf(goal)).some((variable) => wanted.includes(variable)),
+  );
+  return binder
+    ? `a pattern does not see the goals beside it: move ${quoted(binder.place)} into the where`
+    : WHERE_HINT;
+}
 
 /** Checks one clause, and throws at its first unsafe variable. */
 class ClauseCheck {
@@ -19,6 +42,7 @@ class ClauseCheck {
   readonly #program: Program;
   readonly #excusesCalls: boolean;
   readonly #outline: Outline;
+  #whereHint = WHERE_HINT;
   #shared: ReadonlyMap<Part, readonly Var[]> | undefined;
 
   constructor(program: Program, excusesCalls: boolean, outline: Outline) {
@@ -28,7 +52,7 @@ class ClauseCheck {
   }
 
   clause({ args, pattern, body, place }: Clause & { pattern?: Pattern }, given: Bound, hint: string): void {
-    for (const goal of ownGoalsIn(body)) if (goal.kind === 'span') this.#span(goal);
+    for (const goal of ownGoalsIn(body)) if (goal.kind === 'span') this.#span(goal, body);
     const bound = this.#goal(body, pattern ? this.#pattern(pattern, given) : given, hint);
     this.#expect(args, bound, place, 'is in the head, but nothing binds it', hint);
   }
@@ -59,7 +83,9 @@ class ClauseCheck {
     return bound;
   }
 
-  #span({ from, until, lasting, place }: GoalOf<'span'>): void {
+  #span(span: GoalOf<'span'>, body: Goal): void {
+    const { from, until, lasting, place } = span;
+    this.#whereHint = spanHint(span, body);
     const opened = this.#pattern(from, NOTHING_BOUND);
     const hint = 'bind it in the pattern after from, by a where if need be';
     if (until) this.#cancelling(until, opened, opened, hint);
@@ -94,7 +120,7 @@ class ClauseCheck {
       );
     switch (pattern.kind) {
       case 'where':
-        this.#goal(pattern.goal, part(pattern.pattern), WHERE_HINT);
+        this.#goal(pattern.goal, part(pattern.pattern), this.#whereHint);
         break;
       case 'within':
         part(pattern.pattern);

@@ -22,6 +22,9 @@ const KINDS: readonly ClauseKind[] = ['event', 'context', 'situation', 'action',
 const DIRECTIVES = ['input', 'request', 'output', 'dynamic'];
 
 function statementOf(whole: Syntax, isCalled: (kind: string) => boolean): Statement {
+  if (has(whole, '-->', 2)) {
+    throw misuse(whole, 'there are no grammar rules', 'write :- for a rule, or take text apart with matches/3');
+  }
   const [left, body] = has(whole, ':-', 2) ? (whole.args as [Syntax, Syntax]) : [whole];
   if (DIRECTIVES.some((name) => has(left, name, 1)) && !isFunctional(left)) {
     throw misuse(left, 'a directive starts with :-', `write :- ${quoted(left)}.`);

@@ -1,6 +1,8 @@
 import { indicator } from '../term.ts';
+import { CHARACTERS } from './characters.ts';
 import { CONTROL } from './control.ts';
 import type { Builtin, Definition } from './definition.ts';
+import { FORMAT } from './format.ts';
 import { LISTS } from './lists.ts';
 import { NUMERIC } from './numeric.ts';
 import { REGEX } from './regex.ts';
@@ -11,7 +13,7 @@ import { TEXT } from './text.ts';
 export type { Builtin };
 
 const TABLE: ReadonlyMap<string, Definition> = new Map(
-  [CONTROL, TERMS, NUMERIC, LISTS, TEXT, REGEX, TAU]
+  [CONTROL, TERMS, NUMERIC, LISTS, TEXT, CHARACTERS, FORMAT, REGEX, TAU]
     .flat()
     .map(([name, definition]) => [indicator(name, definition.modes[0]!.length), definition]),
 );

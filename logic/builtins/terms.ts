@@ -2,7 +2,7 @@
 import { isInteger } from '../numbers.ts';
 import { compareTerms } from '../order.ts';
 import { Compound, isNil, isNumber, termOf, Var, variablesOf, type Term } from '../term.ts';
-import { typeFault } from '../thrown.ts';
+import { typeFault, Unbound } from '../thrown.ts';
 import { bindingsToUnify, copyTerm, isGround, resolve, unify } from '../unify.ts';
 import { asCompound, asCount, asInteger, asItems, newList, newVariables, walkList } from './arguments.ts';
 import { functional, relational, reversible, type Definitions } from './definition.ts';
@@ -13,7 +13,7 @@ const isAtom = (term: Term): term is string => typeof term === 'string';
 const TYPE_TESTS: Record<string, (term: Term) => boolean> = {
   var: (term) => term instanceof Var,
   nonvar: (term) => !(term instanceof Var),
-  atom: isAtom,
+  atom: (term) => isAtom(term) || isNil(term),
   string: isAtom,
   number: isNumber,
   integer: isInteger,
@@ -41,6 +41,13 @@ const TERM_TESTS: Record<string, (a: Term, b: Term) => boolean> = {
   '@>=': (a, b) => order(a, b) >= 0,
 };
 
+/** The solver cannot wait for a variable, so the answer must be certain already. */
+function differ(a: Term, b: Term): boolean {
+  const bindings = bindingsToUnify(a, b);
+  if (bindings > 0) throw new Unbound('terms that dif/2 can tell apart');
+  return bindings < 0;
+}
+
 function construct(name: Term, args: readonly Term[]): Term {
   if (isAtom(name)) return termOf(name, args);
   if (args.length === 0 && (isNumber(name) || isNil(name))) return name;
@@ -60,6 +67,7 @@ function fromParts(list: Term): Term {
 export const TERMS: Definitions = [
   ...Object.entries(TYPE_TESTS).map(([name, test]) => [name, functional('?', test)] as const),
   ...Object.entries(TERM_TESTS).map(([name, test]) => [name, functional('??', test)] as const),
+  ['dif', functional('++', differ)],
   ['compare', functional('-++', (a, b) => ['<', '=', '>'][Math.sign(order(a, b)) + 1])],
   [
     'functor',

@@ -19,12 +19,12 @@ function slice(characters: string | string[], from: number, to?: number): string
   return typeof part === 'string' ? part : part.join('');
 }
 
-function join(parts: readonly string[], separator: string): string {
+export function join(parts: readonly string[], separator: string): string {
   chargeText(parts.reduce((total, part) => total + part.length + separator.length, 0));
   return parts.join(separator);
 }
 
-function asCharacter(term: Term): string {
+export function asCharacter(term: Term): string {
   if (isInteger(term) && term >= 0 && term <= 0x10ffff) return String.fromCodePoint(Number(term));
   if (typeof term === 'string' && charactersOf(term).length === 1) return term;
   throw typeFault('character', term);

@@ -31,6 +31,8 @@ const SPELLINGS: ReadonlyMap<string, string> = new Map([
   ['–', '-'],
   ['then', '`seq` between events, or -> between goals'],
   ['followed_by', 'seq'],
+  ['before', 'seq'],
+  ['to', '`until` after from, or .. between two times'],
   ['else', '( If -> Then ; Else )'],
   ['when', '`where` on a pattern, or `if` in a reaction'],
 ]);

@@ -1,7 +1,7 @@
 // From the pieces of one clause to its term. Operators are resolved on a stack, so only brackets recurse, and those
 // are limited. No term is nested deeper than MAX_NESTING, except along a list or a conjunction.
 
-import { INFIX, isWord, MAX_PRIORITY, PREFIX, type Operator } from '../operators.ts';
+import { DECLARATIONS, INFIX, isWord, MAX_PRIORITY, PREFIX, type Operator } from '../operators.ts';
 import type { Place, Source, Syntax } from '../source.ts';
 import { Compound, CONS, NIL, Var, type Term } from '../term.ts';
 import type { Group, Piece } from './grammar.ts';
@@ -153,8 +153,13 @@ export class Resolver {
         cursor.next++;
         return this.#leaf(-numberOf(next, this.#source) || 0, from, endOf(next));
       }
-      const prefix = PREFIX.get(name);
-      if (prefix === undefined || this.#operatorName(piece) === undefined || !hasOperand(pieces, index)) {
+      const declares = index === 1 && pieces[0]!.text === ':-' && DECLARATIONS.has(name);
+      const prefix = PREFIX.get(declares ? 'dynamic' : name);
+      if (
+        prefix === undefined ||
+        (!declares && this.#operatorName(piece) === undefined) ||
+        !hasOperand(pieces, index)
+      ) {
         return this.#leaf(name, from, to);
       }
       // As in SWI-Prolog, a prefix operator takes the priority that its place allows: `X = \+ a`.

@@ -21,6 +21,18 @@ describe('run', () => {
     expect([result.status, brief(result)]).toEqual([0, ['event b 11']]);
   });
 
+  test('tells of an unusable row once on a terminal', async () => {
+    const files = { r: echo, e: lines({ type: 'e', time: 1, n: 1 }, { type: 'e', time: 'soon', n: 2 }) };
+    const [stdout, stderr] = [recorder({ isTTY: true }), recorder({ isTTY: true })];
+    const { out, err, status } = await situlog('run r e --format text', files, { stdout, stderr });
+    expect([status, (out + err).match(/is not a time/g).length]).toEqual([1, 1]);
+  });
+
+  test('suggests --until end for a duration', async () => {
+    const { err } = await situlog('run r e --until 2min', { r: orders, e: lines(order(0, 'a')) });
+    expect(err).toContain('write --until end');
+  });
+
   test('counts open deadlines, and --until fires them', async () => {
     const files = { r: orders, e: lines(order(0, 'a'), order(5, 'b')) };
     expect(await situlog('run r e', files)).toMatchObject({

@@ -222,3 +222,16 @@ test('a table of facts gives the named columns, and any bad row refuses it', () 
   );
   expect(() => readTable({ file: 'f.csv', text: 'symbol,max\n' }, fields, 'UTC')).toThrow('no column "limit"');
 });
+
+test('between tabs, a stray quote is plain text', async () => {
+  const text = 'time\ta\tb\n1\t"Hi" he said\t"x ""y"""\n2\t"open\tz\n3\tp\tq\n';
+  const { events, errors } = await read(inputs({ e: ['a', 'b'] }), file(text, { as: 'e' }));
+  expect([events.map(({ a, b }) => `${a}|${b}`), errors]).toEqual([['"Hi" he said|x "y"', '"open|z', 'p|q'], []]);
+});
+
+test('a short row is usable unless it lacks a cell that is read', async () => {
+  const text = 'type,time,k,v,note\none,1,a\ntwo,2,a,b\ntwo,3,a\none\n';
+  const { events, errors } = await read(inputs({ one: ['k'], two: ['k', 'v'] }), file(text));
+  expect(events.map(({ time }) => time)).toEqual([1, 2]);
+  expect(errors).toEqual([expect.stringMatching(/log:4.*lacks .?v/), expect.stringMatching(/log:5.*lacks .?time/)]);
+});

@@ -4,7 +4,12 @@ import { diagnosticJson, renderDiagnostic } from '../../kb/diagnostic.ts';
 import { codesOf, PRELUDE } from './support.ts';
 
 const MISTAKES: Record<string, string[]> = {
-  syntax: ['event x :- a(_) seq .', 'event x :- a(K), matches(K, `(`).'],
+  syntax: [
+    'event x :- a(_) seq .',
+    'event x :- a(K), matches(K, `(`).',
+    'event x(K) :- a(K) before b(K).',
+    'situation s(K) :- from a(K) to b(K).',
+  ],
   'unknown-predicate': [
     'event x :- tpyed(_, _).',
     'event x :- t(_).',
@@ -32,12 +37,16 @@ const MISTAKES: Record<string, string[]> = {
     'p(X) :- q(Y), X > Y. q(Y) :- p(Y).',
     'situation s(K) :- f(K), from a(_) until b(K).',
     'situation s(X) :- X > 1.',
+    'situation s(K) :- g(K, L), from t(K, V) where V > L until b(K).',
+    'event x(T) :- a(_), functor(T, f, 1).',
+    'event x(K) :- a(K), functor(T, f, 1), arg(1, T, K), _Y > 1.',
     'reaction r :- on a(_) do send(out, X), d(X).',
     'reaction r :- on a(_) do retract(d(X)) on_failure send(out, X).',
   ],
   unstratified: [
     'p(X) :- f(X), \\+ q(X). q(X) :- p(X).',
     'situation s(N) :- aggregate(count, s(_), N).',
+    'p(X) :- f(X), findall(Y, (f(Y), \\+ p(Y)), []).',
     'event x :- a(_) seq y. event y :- x.',
   ],
   type: [
@@ -84,7 +93,22 @@ const MISTAKES: Record<string, string[]> = {
     "context s :- weekly([mon], '09:00', '25:00').",
     'late :- now(T), T > 5. situation s :- late.',
     'action x :- \\+ retract(d(1)).',
+    'action x :- \\+ once(retract(d(1))).',
+    'action x :- findall(K, (retract(d(K)) -> true), _).',
+    'p :- once(retract(d(_))).',
     'action x :- assert(f(2)).',
+    'event x(K) :- a(K) if K > 1.',
+    'event x(K, L) :- a(K), K > 1 -> L = hi ; L = lo.',
+    'event x(K) :- a(K), K > 1 ; K < 0.',
+    'situation s(K) :- from a(K) for 5.',
+    'event x(K) :- a(K) where K > 1 and K < 3 and f(K).',
+    'event x(K) :- a(K) where K > 1 or K < 0.',
+    'event x(N) :- a(K), aggregate(count, t(K, V) in last(5) where V > 1, N).',
+    'event x(N) :- a(K), aggregate(count, b(K), N).',
+    'greeting --> [hello].',
+    'p(L) :- maplist([X, Y] >> (Y is X * 2), [1], L).',
+    ':- op(700, xfx, likes).',
+    ':- table g(_, min).',
     'reaction r :- on a(_).',
     'reaction r with deferred, decoupled :- on a(_) do true.',
     'input z(k).',
@@ -97,6 +121,7 @@ const MISTAKES: Record<string, string[]> = {
     ":- include('more.situ').",
   ],
   limit: [`event x :- any(5, [${Array(10).fill('a(_)').join(', ')}]).`],
+  unevaluated: ['event x(K, V * 2) :- t(K, V).', 'reaction r :- on t(K, V) do send(out, pair(K - V, V - 1)).'],
   singleton: ['event x(K) :- t(K, Value).'],
 };
 

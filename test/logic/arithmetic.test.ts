@@ -8,6 +8,7 @@ describe('arithmetic', () => {
     ['7 / 2', 3.5],
     ['-7 // 2', -3],
     ['7.5 // 2', 3],
+    ...['truncate', 'round', 'floor', 'ceiling', 'integer'].map((name) => [`${name}(-1.0e20) + 1`, 1n - 10n ** 20n]),
     ['-7 div 2', -4],
     ['-7 mod 2', 1],
     ['-7 rem 2', -1],

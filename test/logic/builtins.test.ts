@@ -15,6 +15,19 @@ describe('built-ins', () => {
   it.each([
     ['1 == 1.0, a \\== b, f(_) \\== f(_), a \\= b, \\+ f(_) \\= f(a), 1 @< a, integer(2.0), float(2.5)', 'yes'],
     ['compare(X, f(a), f(b))', '<'],
+    ['atom([]), dif(a, b), dif(f(_), g(_)), \\+ dif(1, 1.0)', 'yes'],
+    ['catch(dif(_, a), error(X, _), true)', 'instantiation_error'],
+    ["char_type('7', digit(X)) ; char_type('É', upper(X)) ; char_type(a, space), X = no", '7 é'],
+    ['catch(char_type(a, letter), error(domain_error(X, _), _), true)', 'char_type'],
+    ["format(atom(X), '~w:~a:~d~~~n', [f('A', [1, 'b,c']), 'B', 12])", "'f(A,[1,b,c]):B:12~\\n'"],
+    [
+      "format(atom(A), '~q', 'A'), atom_length(A, X) ; format(string(X), '~2f/~0f/~1f', [3.14159, 2.5, 10 ** 21])",
+      "3 '3.14/3/1000000000000000000000.0'",
+    ],
+    [
+      "member(F-As, ['~w'-[], a-[b], '~t'-[]]), catch(format(atom(_), F, As), error(format(_), _), X = bad)",
+      'bad bad bad',
+    ],
     ['functor(f(a, b), N, A), X = N/A ; functor(X, g, 2) ; functor(X, 1, 0)', 'f/2 g(v0,v1) 1'],
     ['arg(X, f(a, b, a), a) ; arg(2, f(a, b), X) ; arg(0, f(a), X)', '1 3 b'],
     ['f(a) =.. X ; X =.. [g, 1] ; copy_term(f(A, A, _), X)', '[f,a] g(1) f(v0,v0,v1)'],

@@ -1,6 +1,6 @@
 // Goals and steps, run on unknown values.
 import { dependencies } from '../../kb/graph.ts';
-import { boundAfter, runsInSolver, schedule } from '../../kb/modes.ts';
+import { boundAfter, isBarrier, runsInSolver, schedule } from '../../kb/modes.ts';
 import type { Clause, Goal, GoalOf, Predicate } from '../../kb/program.ts';
 import { isFluent, termsOf, variablesIn } from '../../kb/walk.ts';
 import { type Term, Var } from '../../logic/term.ts';
@@ -53,7 +53,7 @@ function pathsOf(setting: Setting, goal: Goal, path: Path): Path[] {
       return isBound(path, goal.keys) ? assume(path, fails(setting, goal.goal, path)) : opaque(setting, path, []);
     case 'if': {
       // Only the first solution of the condition counts, and which one that is cannot be told.
-      const hasChoice = !isBound(
+      const hasChoice = isBarrier(setting.program, goal.condition) || !isBound(
         path,
         variablesIn(goal.condition).filter(({ name }) => name !== '_'),
       );
