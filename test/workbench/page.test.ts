@@ -55,7 +55,7 @@ async function visit(args, files, env = {}) {
     listed: (texts) =>
       eventually(async () => expect(await role('region', 'In view').locator('code').allTextContents()).toEqual(texts)),
     shows: (name, text) => eventually(async () => expect(await role('region', name).innerText()).toContain(text)),
-    async isAccessible() {
+    isAccessible: async () => {
       await page.evaluate(axe.source);
       for (const colorScheme of ['light', 'dark']) {
         await page.emulateMedia({ colorScheme });
@@ -174,9 +174,10 @@ describe.skipIf(isSkipped)('the workbench in a browser', { timeout: 120_000 }, (
 
   test('a dropped table is read by its options and declared, and a discovered rule is added', async () => {
     const { page, role, press, tab, shows, isAccessible } = await visit(['workbench', 'new.situ'], {});
-    const rows = Array.from({ length: 300 }, (_, n) => [
-      `Paid,${T + n * HOUR},web,c${n}`,
-      `Packed,${T + n * HOUR + 1000 * (60 + ((n * 37) % 200))},depot,c${n}`,
+    const rows = Array.from({ length: 600 }, (_, n) => [
+      `Paid,${T + n * HOUR},web,c${n % 10}`,
+      `Packed,${T + n * HOUR + 1000 * (60 + ((n * 37) % 200))},depot,c${n % 10}`,
+      `Viewed,${T + ((n * n * 7919) % 36_000) * 60_000},web,c${(n * 7) % 10}`,
     ]);
     await shows('Results', 'Drop a log');
     await page.evaluate(
@@ -221,6 +222,7 @@ describe.skipIf(isSkipped)('the workbench in a browser', { timeout: 120_000 }, (
     await send('/events', EVENTS, 'application/x-ndjson');
     await shows('Situations', `waiting('${MARKUP}')`);
     await shows('Records', `late('${MARKUP}')`);
+    await shows('Records', 'ended');
     await shows('Dead letters', '400');
     await isAccessible();
     await press('Drop');

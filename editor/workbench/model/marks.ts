@@ -26,7 +26,7 @@ export type MarkKind = (typeof MARK_KINDS)[number];
 export interface Mark {
   readonly kind: MarkKind;
   readonly type: string;
-  /** The first argument, or else empty. */
+  /** The first argument, or that argument's own first; or else empty. */
   readonly key: string;
   readonly text: string;
   readonly start: number;
@@ -52,10 +52,16 @@ export const timeOf = (mark: Mark): number => (isFluentMark(mark) ? mark.start :
 export const holdsAt = (mark: Mark, time: number): boolean =>
   isFluentMark(mark) && mark.start <= time && time < mark.end;
 
+function keyOf([first]: readonly Value[]): string {
+  if (first === undefined) return '';
+  const inner = (first as { args?: unknown } | null)?.args;
+  return Array.isArray(inner) ? keyOf(inner) : valueText(first);
+}
+
 function markOf(kind: MarkKind, type: string, args: readonly Value[], start: number, end: number): Mark {
   const texts = args.map(valueText);
   const text = texts.length === 0 ? writeAtom(type) : `${writeAtom(type)}(${texts.join(', ')})`;
-  return { kind, type, key: texts[0] ?? '', text, start, end, node: indicator(type, args.length) };
+  return { kind, type, key: keyOf(args), text, start, end, node: indicator(type, args.length) };
 }
 
 export function marksOfInputs(events: readonly CanonicalEvent[], program: Program | undefined): Mark[] {

@@ -1,10 +1,10 @@
 // The timeline's canvas, and what the pointer and the keys do on it.
-import { effect, signal } from '@preact/signals';
+import { computed } from '@preact/signals';
 import { useEffect, useRef } from 'preact/hooks';
 import { heightOf, markAt } from '../model/lanes.ts';
 import type { Mark } from '../model/marks.ts';
 import { AXIS, draw, gutterOf, ROW } from './drawing.ts';
-import { cursor, picked, selected, timeText, trace, zone } from './state.ts';
+import { cursor, picked, question, selected, timeText, trace, zone } from './state.ts';
 import { fit, lanes, pan, select, togglePick, view, zoom } from './viewport.ts';
 
 const SLACK = 8;
@@ -19,10 +19,22 @@ const KEYS: Readonly<Record<string, () => void>> = {
   '0': fit,
 };
 
-/** Gives the function that undoes it. */
-function bring(frame: HTMLElement, canvas: HTMLCanvasElement): () => void {
-  const repaints = signal(0);
-  const repaint = (): void => void repaints.value++;
+const scene = computed(() => ({
+  lanes: lanes.value,
+  view: view.value,
+  zone: zone.value,
+  cursor: cursor.value,
+  isReplay: trace.value !== undefined,
+  chosen: new Set([...picked.value, ...(selected.value ? [selected.value] : [])]),
+}));
+
+/** Gives the function that detaches it. */
+function attach(frame: HTMLElement, canvas: HTMLCanvasElement): () => void {
+  let request = 0;
+  const repaint = (): void => {
+    cancelAnimationFrame(request);
+    request = requestAnimationFrame(() => draw(canvas, { ...scene.value, scroll: frame.scrollTop }));
+  };
   const listening = new AbortController();
   const options = { signal: listening.signal, passive: false };
   const plotWidth = (): number => canvas.clientWidth - gutterOf(canvas.clientWidth);
@@ -54,7 +66,7 @@ function bring(frame: HTMLElement, canvas: HTMLCanvasElement): () => void {
     const [isClick, mark] = [drag?.hasMoved === false, markUnder(event)];
     drag = undefined;
     if (!isClick || partAt(event) < 0) return;
-    if (mark === undefined) cursor.value = Math.round(timeAt(event));
+    if (mark === undefined) [cursor.value, question.value] = [Math.round(timeAt(event)), 'What held'];
     else if (event.shiftKey && mark.kind === 'input') togglePick(mark);
     else select(mark);
   };
@@ -74,15 +86,7 @@ function bring(frame: HTMLElement, canvas: HTMLCanvasElement): () => void {
   });
   sizes.observe(frame);
 
-  let request = 0;
-  const stop = effect(() => {
-    void repaints.value;
-    const chosen = new Set([...picked.value, ...(selected.value ? [selected.value] : [])]);
-    const scene = { lanes: lanes.value, view: view.value, zone: zone.value, cursor: cursor.value, chosen };
-    const isReplay = trace.value !== undefined;
-    cancelAnimationFrame(request);
-    request = requestAnimationFrame(() => draw(canvas, { ...scene, isReplay, scroll: frame.scrollTop }));
-  });
+  const stop = scene.subscribe(repaint);
   return () => {
     stop();
     sizes.disconnect();
@@ -98,7 +102,7 @@ function onKeyDown(event: KeyboardEvent): void {
 
 export function Chart() {
   const [frame, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)];
-  useEffect(() => bring(frame.current!, canvas.current!), []);
+  useEffect(() => attach(frame.current!, canvas.current!), []);
   const label =
     'Timeline. The arrow keys pan, plus and minus zoom, and 0 shows all. The list below has the same marks.';
   return (

@@ -1,12 +1,22 @@
 import { stringifyJson } from '../../../logic/json.ts';
-import { timeOf } from '../model/marks.ts';
+import { isFluentMark, type Mark, timeOf } from '../model/marks.ts';
 import { access, request } from './http.ts';
-import { Empty, Failure, Kind, onFields, Term } from './parts.tsx';
+import { Empty, Failure, Kind, onFields } from './parts.tsx';
 import { connection, fetchLetters, holding, type Letter, letters, unanswered } from './service.ts';
 import { attempt, marks, rightTab, timeText } from './state.ts';
 import { select } from './viewport.ts';
 
 const MOST_LISTED = 200;
+
+/** A fluent's mark stands for the records of both its edges. */
+function recordsOf(mark: Mark): { seq: number; kind: string; time: number; mark: Mark }[] {
+  const { seq, endSeq } = mark;
+  const first =
+    seq === undefined || seq === endSeq
+      ? []
+      : [{ seq, kind: isFluentMark(mark) ? 'began' : mark.kind, time: timeOf(mark), mark }];
+  return endSeq === undefined ? first : [...first, { seq: endSeq, kind: 'ended', time: mark.end, mark }];
+}
 
 function DeadLetter({ id, to, detail, record }: Letter) {
   const settle = (method: string, action: string) => (): void =>
@@ -34,7 +44,10 @@ export function Dashboard() {
         <button class="primary">Connect</button>
       </form>
     );
-  const records = marks.value.filter(({ kind }) => kind !== 'input').slice(-MOST_LISTED);
+  const records = marks.value
+    .flatMap(recordsOf)
+    .sort((a, b) => b.seq - a.seq)
+    .slice(0, MOST_LISTED);
   const dead = letters.value;
   return (
     <div class="dashboard">
@@ -70,11 +83,11 @@ export function Dashboard() {
         <h2 class="bar">Records, newest first</h2>
         <div class="scrolls">
           <ul class="items">
-            {records.reverse().map((mark) => (
-              <li key={mark.seq}>
+            {records.map(({ seq, kind, time, mark }) => (
+              <li key={seq}>
                 <button class="item" onClick={() => ((rightTab.value = 'Timeline'), select(mark))}>
-                  <time>{timeText(timeOf(mark))}</time>
-                  <Term mark={mark} /> <span class="faint">{mark.detail}</span>
+                  <time>{timeText(time)}</time>
+                  <Kind kind={kind} /> <code>{mark.text}</code> <span class="faint">{mark.detail}</span>
                 </button>
               </li>
             ))}

@@ -1,4 +1,4 @@
-import { effect, signal } from '@preact/signals';
+import { signal } from '@preact/signals';
 import type { DiscoveredRule, Discovery } from '../../../discovery/discover.ts';
 import { adoption, isAdopted } from '../model/adopt.ts';
 import { append } from './editor.ts';
@@ -8,10 +8,7 @@ import { attempt, hasErrors, isBusy, log, outline, timeText } from './state.ts';
 
 const answer = signal<Answer<Discovery>>({});
 
-effect(() => {
-  void log.value;
-  answer.value = {};
-});
+log.subscribe(() => (answer.value = {}));
 
 async function search(options: Record<string, string>): Promise<void> {
   const searched = log.value;

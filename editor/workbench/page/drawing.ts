@@ -22,6 +22,7 @@ export interface Scene {
 export const AXIS = 28;
 export const ROW = 26;
 const TICK_GAP = 105;
+const LEAST_LABEL = 44;
 const CHARACTER = 6.7;
 const MONOSPACE = '11px ui-monospace, "DejaVu Sans Mono", Menlo, Consolas, monospace';
 
@@ -39,6 +40,12 @@ const TICKS = (
 ).flatMap(([unit, size, anchor, format, counts]) =>
   counts.map((count) => ({ unit, count, anchor, format, length: size * count })),
 );
+
+type Shape = readonly (readonly [number, number])[];
+// oxfmt-ignore
+const DIAMOND: Shape = [[0, -7], [7, 0], [0, 7], [-7, 0]];
+// oxfmt-ignore
+const ARROW: Shape = [[-4, -6], [6, 0], [-4, 6]];
 
 export const gutterOf = (width: number): number => Math.min(190, Math.round(width * 0.33));
 
@@ -80,46 +87,54 @@ export function draw(canvas: HTMLCanvasElement, scene: Scene): void {
   const perPixel = (view.to - view.from) / (width - gutter);
   const xOf = (time: number): number => Math.max(0, Math.min(width + 9, gutter + (time - view.from) / perPixel));
 
-  /** `room` is the space up to the next mark. In a crowded row, thin lines show the density better than dots. */
-  function drawMark(mark: Mark, left: number, right: number, y: number, room: number, isCrowded: boolean): void {
-    if (isFluentMark(mark)) {
-      const inner = Math.max(left, gutter);
-      pen.globalAlpha = 0.22;
-      pen.fillRect(left, y - 9, Math.max(2, right - left), 18);
+  /** Fills stretches of a row, given from left to right. Those that touch become one rectangle. */
+  function strip(y: number, half: number, alpha: number): { add(left: number, right: number): void; end(): void } {
+    let [from, to] = [0, 0];
+    const end = (): void => {
+      pen.globalAlpha = alpha;
+      pen.fillRect(from, y - half, to - from, 2 * half);
       pen.globalAlpha = 1;
-      pen.fillRect(left, y - 9, 2, 18);
-      const space = Math.min(right - inner, room + left - inner);
-      if (space < 44) return;
-      write('ink', clipped(mark.text, space - 10), inner + 6, y);
-      pen.fillStyle = colour(mark.kind);
-      return;
-    }
-    if (right - left >= 2) {
-      pen.globalAlpha = 0.45;
-      pen.fillRect(left, y - 2, right - left, 4);
-      pen.globalAlpha = 1;
-    }
-    if (isCrowded) return pen.fillRect(Math.round(right), y - 5, 1, 10);
+    };
+    const add = (left: number, right: number): void => {
+      if (left > to) {
+        end();
+        from = left;
+      }
+      to = Math.max(to, right);
+    };
+    return { add, end };
+  }
+
+  function drawPoint(mark: Mark, x: number, y: number): void {
     pen.beginPath();
-    if (isFault(mark)) for (const [dx, dy] of DIAMOND) pen.lineTo(right + dx, y + dy);
-    else if (mark.kind === 'send') for (const [dx, dy] of ARROW) pen.lineTo(right + dx, y + dy);
-    else pen.arc(right, y, 4, 0, 2 * Math.PI);
+    if (isFault(mark)) for (const [dx, dy] of DIAMOND) pen.lineTo(x + dx, y + dy);
+    else if (mark.kind === 'send') for (const [dx, dy] of ARROW) pen.lineTo(x + dx, y + dy);
+    else pen.arc(x, y, 4, 0, 2 * Math.PI);
     pen.fill();
   }
 
+  /** In a crowded row, a thin line at each start shows the density better than shapes. */
   function drawRow({ marks, reach }: Row, y: number): void {
-    pen.fillStyle = colour(marks[0]!.kind);
     let index = firstIndex(marks.length, (at) => reach[at]! >= view.from);
     const past = firstIndex(marks.length, (at) => marks[at]!.start > view.to);
-    const isCrowded = past - index > (width - gutter) / 6;
+    const [isBar, isCrowded] = [isFluentMark(marks[0]!), past - index > (width - gutter) / 6];
+    const [spans, starts] = [isBar ? strip(y, 9, 0.22) : strip(y, 2, 0.45), strip(y, isBar ? 9 : 5, 1)];
+    const labels: [text: string, x: number][] = [];
+    pen.fillStyle = colour(marks[0]!.kind);
     while (index < past) {
       const mark = marks[index]!;
       const edge = (Math.floor(Math.max(mark.start, view.from) / perPixel) + 1) * perPixel;
-      index = firstIndex(marks.length, (at) => marks[at]!.start >= edge, index + 1);
-      const left = xOf(mark.start);
-      const room = ((marks[index]?.start ?? Infinity) - Math.max(mark.start, view.from)) / perPixel;
-      drawMark(mark, left, xOf(reach[index - 1]!), y, room + Math.max(0, gutter - left), isCrowded);
+      index = firstIndex(past, (at) => marks[at]!.start >= edge, index + 1);
+      const left = Math.floor(xOf(mark.start));
+      if (reach[index - 1]! > mark.start) spans.add(left, xOf(reach[index - 1]!));
+      if (isBar || isCrowded) starts.add(left, left + (isCrowded ? 1 : 2));
+      else drawPoint(mark, xOf(mark.end), y);
+      const room = xOf(Math.min(mark.end, marks[index]?.start ?? Infinity)) - Math.max(left, gutter);
+      if (isBar && room >= LEAST_LABEL) labels.push([clipped(mark.text, room - 10), Math.max(left, gutter) + 6]);
     }
+    spans.end();
+    starts.end();
+    for (const [text, x] of labels) write('ink', text, x, y);
     for (const mark of chosen) {
       let at = firstIndex(marks.length, (one) => marks[one]!.start >= mark.start);
       while (marks[at]?.start === mark.start && marks[at] !== mark) at++;
@@ -162,9 +177,3 @@ export function draw(canvas: HTMLCanvasElement, scene: Scene): void {
     if (x - half > gutter && x + half < width) write('faint', label, x, AXIS / 2, 'center');
   }
 }
-
-type Shape = readonly (readonly [number, number])[];
-// oxfmt-ignore
-const DIAMOND: Shape = [[0, -7], [7, 0], [0, 7], [-7, 0]];
-// oxfmt-ignore
-const ARROW: Shape = [[-4, -6], [6, 0], [-4, 6]];

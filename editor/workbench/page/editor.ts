@@ -79,7 +79,7 @@ export function replace(from: number, to: number, insert: string, anchor = from)
 export function append(text: string): void {
   const { length } = editor.state.doc;
   const gap = length === 0 ? '' : rules.value.text.endsWith('\n') ? '\n' : '\n\n';
-  replace(length, length, `${gap}${text.trimEnd()}\n`, length + gap.length);
+  replace(length, length, `${gap}${text.trimEnd()}\n`, length + gap.length + text.trimEnd().length);
 }
 
 /** Selects the line of a `FILE:LINE:COLUMN`, from that column on. */

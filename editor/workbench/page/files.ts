@@ -4,7 +4,7 @@ import type { Source } from '../../../logic/source.ts';
 import type { Session } from '../protocol.ts';
 import { open } from './editor.ts';
 import { ask, request } from './http.ts';
-import { isLive, log, type RuleDocument, rules, session, trace } from './state.ts';
+import { isLive, log, outcome, type RuleDocument, rules, session, trace } from './state.ts';
 import type { Log } from './worker.ts';
 
 const FIRST_EXAMPLE = 'rescue.situ';
@@ -24,7 +24,8 @@ export function choose(id: string): void {
   const chosen = shelf.get(id)!;
   batch(() => {
     open(chosen.document);
-    [log.value, trace.value] = [chosen.log, undefined];
+    log.value = chosen.log;
+    trace.value = outcome.value = undefined;
   });
 }
 

@@ -1,23 +1,19 @@
 // Why a record was given, why one was not, and what held at the cursor.
-import { effect, signal } from '@preact/signals';
+import { signal } from '@preact/signals';
 import type { Explanation, Miss } from '../../../situations/explanation/answers.ts';
 import { holdsAt, type Mark } from '../model/marks.ts';
 import { request } from './http.ts';
 import { Empty, Failure, Kind, onFields, PlaceLink, Tabs, Term, useAnswer } from './parts.tsx';
 import { call } from './runner.ts';
-import { cursor, isLive, marks, outcome, selected, timeText } from './state.ts';
+import { cursor, isLive, log, marks, outcome, question, selected, timeText } from './state.ts';
 import { select, view } from './viewport.ts';
 
 const MOST_LISTED = 100;
 const SLIDER_STEPS = 500;
 
-const tab = signal('Why');
 const missing = signal('');
 
-effect(() => {
-  if (selected.value && tab.peek() !== 'Why not') tab.value = 'Why';
-  if (!selected.value && cursor.value !== undefined && tab.peek() === 'Why') tab.value = 'What held';
-});
+log.subscribe(() => (missing.value = ''));
 
 const spaceless = (text: string): string => text.replaceAll(' ', '');
 
@@ -25,7 +21,7 @@ function locate({ text, time }: Explanation): void {
   const isIt = (mark: Mark): boolean =>
     (mark.end === time || mark.start === time) && spaceless(mark.text) === spaceless(text);
   const mark = marks.value.find(isIt);
-  if (mark) select(mark);
+  if (mark) select(mark, question.value);
   else cursor.value = time;
 }
 
@@ -147,9 +143,13 @@ function WhatHeld() {
 export function Inspector() {
   return (
     <section class="pane" aria-label="Explanation">
-      <Tabs label="Questions" names={isLive ? ['Why', 'What held'] : ['Why', 'Why not', 'What held']} active={tab} />
-      <div class="scrolls padded" role="tabpanel" aria-label={tab.value} tabIndex={0}>
-        {tab.value === 'Why' ? <Why /> : tab.value === 'Why not' ? <WhyNot /> : <WhatHeld />}
+      <Tabs
+        label="Questions"
+        names={isLive ? ['Why', 'What held'] : ['Why', 'Why not', 'What held']}
+        active={question}
+      />
+      <div class="scrolls padded" role="tabpanel" aria-label={question.value} tabIndex={0}>
+        {question.value === 'Why' ? <Why /> : question.value === 'Why not' ? <WhyNot /> : <WhatHeld />}
       </div>
     </section>
   );

@@ -44,7 +44,11 @@ export function LogNotes() {
   return (
     <div class="notes">
       <Failure error={failure.value} />
-      {hasErrors.value && <p class="failure">The rules have errors, so these results are of their last valid text.</p>}
+      {hasErrors.value && (
+        <p class="failure">
+          The rules have errors{outcome.value && ', so these results are of their last valid text'}.
+        </p>
+      )}
       {log.value === undefined && !trace.value && <p class="note">Drop a log on the page, or pick an example.</p>}
       <ReadingOptions />
       {undeclaredRows > 0 && (

@@ -1,5 +1,5 @@
 // What the page shows, and how results follow the rules and the log.
-import { batch, computed, effect, signal } from '@preact/signals';
+import { batch, computed, signal } from '@preact/signals';
 import { DateWriter } from '../../../io/output/dates.ts';
 import type { Source } from '../../../logic/source.ts';
 import type { Mark } from '../model/marks.ts';
@@ -38,6 +38,7 @@ export const isBusy = signal(false);
 
 export const leftTab = signal('Text');
 export const rightTab = signal(isLive ? 'Live' : 'Timeline');
+export const question = signal('Why');
 export const selected = signal<Mark | undefined>(undefined);
 export const picked = signal<readonly Mark[]>([]);
 export const cursor = signal<number | undefined>(undefined);
@@ -97,8 +98,7 @@ export function follow(): void {
     isBusy.value = isWorking = false;
   };
   const text = computed(() => `${rules.value.id}\n${rules.value.text}`);
-  effect(() => {
-    void [text.value, log.value, trace.value, toLastDeadline.value];
+  computed(() => [text.value, log.value, trace.value, toLastDeadline.value]).subscribe(() => {
     isBusy.value = isStale = true;
     clearTimeout(pause);
     pause = window.setTimeout(() => void work(), TYPING_PAUSE_MS);

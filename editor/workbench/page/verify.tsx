@@ -5,9 +5,9 @@ import { type Answer, Empty, Failure, Kind } from './parts.tsx';
 import { counted, hasErrors, rightTab, rules, trace } from './state.ts';
 
 const CLAIMS: Readonly<Record<Property, string>> = {
-  termination: 'Every cascade of reactions ends.',
-  confluence: 'The order of equal reactions never matters.',
-  legality: 'No input leads to a violation, a refusal or a rollback for a constraint.',
+  termination: 'every cascade of reactions ends.',
+  confluence: 'the order of equal reactions never matters.',
+  legality: 'no input leads to a violation, a refusal or a rollback for a constraint.',
 };
 
 /** With the text that it is about. */
@@ -24,7 +24,8 @@ async function verify(): Promise<void> {
 
 function sentencesOf(verdict: Verdict): readonly string[] {
   if (verdict.verdict === 'proved') return verdict.reasons;
-  if (verdict.verdict === 'refuted') return 'detail' in verdict.record ? [verdict.record.detail] : [];
+  if (verdict.verdict === 'refuted')
+    return 'detail' in verdict.record ? [`${verdict.record.kind}: ${verdict.record.detail}`] : [];
   const searched = `no counterexample was found in ${counted(verdict.searched.inputsRun, 'input')}`;
   return [...verdict.obstacles, searched];
 }
@@ -41,7 +42,7 @@ function Finding({ property, verdict }: { property: Property; verdict: Verdict }
         <h2>{property[0]!.toUpperCase() + property.slice(1)}</h2>
         <Kind kind={verdict.verdict} />
       </div>
-      <p class="faint">The claim: {CLAIMS[property]}</p>
+      <p class="faint">The claim is that {CLAIMS[property]}</p>
       <ul class="reasons">
         {sentencesOf(verdict).map((sentence) => (
           <li>{sentence}</li>

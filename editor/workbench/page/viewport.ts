@@ -1,9 +1,9 @@
 // Which marks the timeline shows, and which stretch of time.
-import { computed, effect, signal } from '@preact/signals';
+import { computed, signal } from '@preact/signals';
 import { type Grouping, lanesOf } from '../model/lanes.ts';
 import { type Mark, timeOf } from '../model/marks.ts';
 import type { View } from './drawing.ts';
-import { cursor, marks, outcome, picked, selected } from './state.ts';
+import { cursor, marks, outcome, picked, question, selected } from './state.ts';
 
 const MARGIN = 0.04;
 const SHORTEST_MS = 10;
@@ -57,7 +57,8 @@ export function zoom(factor: number, about = 0.5): void {
   look(from + about * (to - from - length), length);
 }
 
-export function select(mark: Mark): void {
+export function select(mark: Mark, asked = 'Why'): void {
+  question.value = asked;
   selected.value = mark;
   cursor.value = timeOf(mark);
   const { from, to } = view.value;
@@ -71,8 +72,7 @@ export function togglePick(mark: Mark): void {
 
 const shownLog = computed(() => outcome.value?.log);
 
-effect(() => {
-  void shownLog.value;
+shownLog.subscribe(() => {
   zoomed.value = cursor.value = undefined;
   filter.value = '';
 });

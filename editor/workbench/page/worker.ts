@@ -7,7 +7,7 @@ import { svgOf } from '../../../interchange/graph/svg.ts';
 import type { CanonicalEvent } from '../../../io/event.ts';
 import { ObjectDecoder } from '../../../io/objects.ts';
 import { readTable } from '../../../io/sources.ts';
-import { analyse, CompileError } from '../../../kb/compile.ts';
+import { analyse, compile, CompileError } from '../../../kb/compile.ts';
 import { diagnosticJson } from '../../../kb/diagnostic.ts';
 import type { Program } from '../../../kb/program.ts';
 import { isFluent } from '../../../kb/walk.ts';
@@ -30,7 +30,7 @@ const MOST_RECORDS = 500_000;
 const NOTHING: Reading = { events: [], unusable: [], unusableRows: 0, undeclaredRows: 0, notes: [] };
 
 /** The last rules that had no error. */
-let valid: { rules: Source; program: Program };
+let valid = { rules: { file: '', text: '' }, program: compile('') };
 let read: { signature: string; reading: Reading; marks: Mark[] } | undefined;
 let last: { engine: Engine; records: Numbered[] } | undefined;
 
