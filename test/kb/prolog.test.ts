@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Engine } from '../../index.ts';
+import { Engine, verify } from '../../index.ts';
 import { knownToCommute } from '../../kb/commutation.ts';
 import { codesOf, programOf } from './support.ts';
 
@@ -83,4 +83,10 @@ test('the steps of a condition keep their place, and count against commuting', (
     'reaction r :- on a(K) do ignore(assert(d(K))). reaction s :- on a(K) if d(K) do emit(b(K)).',
   );
   expect(knownToCommute(program, ...program.reactions)).toBe(false);
+});
+
+test('verify does not count on a condition to retract the right fact', { timeout: 600_000 }, async () => {
+  const program = programOf(`d(1). d(2). situation s :- from a(_) lasting 1h. never n :- s, d(2).
+    reaction mend :- on began(s) do ignore(retract(d(_))).`);
+  expect((await verify(program, { timeout: 600_000 })).legality.verdict).toBe('refuted');
 });
