@@ -33,7 +33,7 @@ export function runsInSolver(program: Program, predicate: Predicate): boolean {
   return cuts(predicate) || dependencies(program).isRecursive(predicate.key);
 }
 
-const STEP_KINDS: ReadonlySet<string> = new Set<Goal['kind']>([
+export const STEP_KINDS: ReadonlySet<string> = new Set<Goal['kind']>([
   'assert',
   'retract',
   'retractall',

@@ -1,6 +1,7 @@
 // Steps, as goals with effects. Each makes its change, goes on, and takes the change back if control returns to it:
 // a reaction that succeeds leaves its function from the innermost point, with every change in place.
 import { dependencies } from '../kb/graph.ts';
+import { STEP_KINDS } from '../kb/modes.ts';
 import type { Goal, GoalOf } from '../kb/program.ts';
 import { isFluent, subgoals, variablesIn } from '../kb/walk.ts';
 import { termOf } from '../logic/term.ts';
@@ -15,8 +16,6 @@ import { beginConcurrently, endConcurrently } from './concurrency.ts';
 import { notingDeadEnds } from './dead-ends.ts';
 import { emit, send } from './effects.ts';
 import { Odometer } from './odometer.ts';
-
-const STEP_KINDS = new Set<Goal['kind']>(['assert', 'retract', 'retractall', 'forall', 'emit', 'send', 'concurrently']);
 
 function takesSteps(goal: Goal, scope: Scope): boolean {
   const { program } = scope.plan;

@@ -3,13 +3,14 @@
 import { reachable } from '../../kb/digraph.ts';
 import { dependencies } from '../../kb/graph.ts';
 import { entryOf, memoised } from '../../kb/memo.ts';
-import { boundAfter } from '../../kb/modes.ts';
+import { boundAfter, STEP_KINDS } from '../../kb/modes.ts';
 import type { Goal, GoalOf, Predicate, Program } from '../../kb/program.ts';
+import { prologTermOf } from '../../kb/prolog-term.ts';
 import { goalsIn, variablesIn } from '../../kb/walk.ts';
 import { Fault } from '../../logic/fault.ts';
 import { type Host, Solver } from '../../logic/solver/solver.ts';
 import { textAt } from '../../logic/source.ts';
-import { Compound, deref, indicator, type Term, termOf, Var } from '../../logic/term.ts';
+import { type Compound, deref, indicator, type Term, termOf, Var } from '../../logic/term.ts';
 import { isGround, resolve } from '../../logic/unify.ts';
 import { writeTerm } from '../../logic/write.ts';
 import type { Code } from '../codegen/code.ts';
@@ -40,39 +41,9 @@ class Translation {
   }
 
   termOf(goal: Goal): Term {
-    const chain = (functor: string, goals: readonly Goal[], empty: string): Term =>
-      goals.length === 0
-        ? empty
-        : goals.map((part) => this.termOf(part)).reduceRight((rest, part) => new Compound(functor, [part, rest]));
-    switch (goal.kind) {
-      case 'and':
-        return chain(',', goal.goals, 'true');
-      case 'or':
-        return chain(';', goal.goals, 'fail');
-      case 'if':
-        return termOf(';', [
-          termOf('->', [this.termOf(goal.condition), this.termOf(goal.ifTrue)]),
-          this.termOf(goal.ifFalse),
-        ]);
-      case 'not':
-        return termOf('\\+', [this.termOf(goal.goal)]);
-      case 'findall':
-        return termOf('findall', [goal.template, this.termOf(goal.goal), goal.result]);
-      case 'cut':
-        return '!';
-      case 'unify':
-        return termOf('=', [goal.left, goal.right]);
-      case 'compare':
-        return termOf(goal.operator, [goal.left, goal.right]);
-      case 'is':
-        return termOf('is', [goal.result, goal.expression]);
-      case 'builtin':
-        return termOf(goal.name, goal.args);
-      case 'call':
-        return termOf(this.#program.predicates.get(goal.predicate)!.name, goal.args);
-      default:
-        return termOf(OWN_GOAL, [this.goals.push(goal) - 1, ...variablesIn(goal)]);
-    }
+    return prologTermOf(this.#program, goal, (own) =>
+      termOf(OWN_GOAL, [this.goals.push(own) - 1, ...variablesIn(own)]),
+    );
   }
 }
 
@@ -80,8 +51,6 @@ const translationOf = memoised((program: Program) => new Translation(program));
 
 /** Runs a goal on its variables' values, and hands those of each solution to `accept` until that says true. */
 type Compiled = (state: State, values: readonly Term[], accept: (values: Term[]) => boolean) => boolean;
-
-const STEPS = new Set<Goal['kind']>(['assert', 'retract', 'retractall', 'emit', 'send', 'forall', 'concurrently']);
 
 export class Bridge {
   readonly #plan: Plan;
@@ -115,7 +84,7 @@ export class Bridge {
         (part) =>
           part.kind === 'aggregate' ||
           (part.kind === 'window' && part.window.kind === 'last') ||
-          (this.#setting.stepping && STEPS.has(part.kind)),
+          (this.#setting.stepping && STEP_KINDS.has(part.kind)),
       ),
     ];
     for (const part of wanted) {
@@ -186,7 +155,7 @@ export class Bridge {
   *#run(state: State, goal: Goal, prefix: readonly Term[], args: readonly Term[]): Generator<readonly Term[]> {
     const values = args.map(resolve);
     const compiled = this.#compile(goal, values.map(isGround));
-    if (!STEPS.has(goal.kind)) {
+    if (!STEP_KINDS.has(goal.kind)) {
       const all: Term[][] = [];
       compiled(state, values, (solution) => all.push(solution) < 0);
       for (const solution of all) yield [...prefix, ...solution.map((value, index) => value ?? args[index]!)];
@@ -208,7 +177,7 @@ export class Bridge {
       ground.join(),
       () => {
         const text = goal.kind === 'call' ? goal.predicate : textAt(goal.place);
-        if (STEPS.has(goal.kind) && !this.#setting.stepping)
+        if (STEP_KINDS.has(goal.kind) && !this.#setting.stepping)
           throw new Fault(`${text} is a step, so only a reaction can take it`);
         try {
           return this.#plan.compileLate((code) =>
@@ -229,7 +198,7 @@ export class Bridge {
     const variables = variablesIn(goal);
     return code.function('goal', ['S', 'values', 'accept'], () => {
       const inputs = given.map((variable) => named(code, code.const('v', `values[${variables.indexOf(variable)}]`)));
-      const scope = new Scope(this.#plan, code, { ...this.#setting, stepping: STEPS.has(goal.kind) }).bind(
+      const scope = new Scope(this.#plan, code, { ...this.#setting, stepping: STEP_KINDS.has(goal.kind) }).bind(
         given,
         inputs,
       );

@@ -36,8 +36,9 @@ export function readStep(reading: Reading, role: Node): Term {
     return phrase('forall', conjunction(guards), conjunction(steps()));
   }
   if (node.name === 'Operator' && node.is('situlog:IfThenElse')) {
-    const [ifTrue, ifFalse] = node.exactly(2).map((part) => readStep(reading, part));
-    return choiceOf(conjunction(guards), ifTrue!, ifFalse!);
+    // A condition that takes steps is the first operand, as a guard only looks.
+    const parts = node.exactly(guards.length > 0 ? 2 : 3).map((part) => readStep(reading, part));
+    return choiceOf(guards.length > 0 ? conjunction(guards) : parts[0]!, parts.at(-2)!, parts.at(-1)!);
   }
   // All steps are transactional.
   if (node.peek('safety') === 'transactional') node.attribute('safety');

@@ -161,6 +161,8 @@ function writeStep(writing: Writing, goal: Goal): Xml {
         : query();
     case 'if':
       if (!isBarrier(writing.program, goal)) return query();
+      if (isBarrier(writing.program, goal.condition))
+        return tag('Operator', { type: 'situlog:IfThenElse' }, steps([goal.condition, goal.ifTrue, goal.ifFalse]));
       return tag('Operator', { type: 'situlog:IfThenElse' }, guard(goal.condition), steps([goal.ifTrue, goal.ifFalse]));
     case 'concurrently':
       return plain('Flow', steps(goal.parts));

@@ -111,6 +111,8 @@ function lowerStatement({ program, report, written }: Draft, statement: Statemen
     ? lowerTrigger(site, body)
     : { body: lowerGoal({ ...site, barsSteps: 'in a never' }, body) };
   const parts = tied(site, call.args, lowered);
+  // An event with no key must not slip past a constraint just because a window there would not match it.
+  if ('pattern' in parts) parts.joins = joinsOf([parts.pattern]);
   return () => program.constraints.push({ ...rule, ...parts, name: call.name, identity: [] });
 }
 

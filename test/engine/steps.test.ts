@@ -107,6 +107,11 @@ test('constraints and fluents that call a helper see what a reaction asserts', (
   expect(results(rules, '0 go 2; 1 go 1')).toEqual(['rollback r constraint 0', 'began some 1']);
 });
 
+test('a request with no key does not slip past a constraint on past events', () => {
+  const rules = ':- request use(k).\n:- input grant(k).\nnever ungranted(K) :- use(K), \\+ grant(K) in last(10).';
+  expect(results(rules, '0 grant null; 1 use null')).toEqual(['refused use(null) 1']);
+});
+
 test('any term can be sent', () => {
   const run = start(`${GO}reaction r :- on go(X) do send(out, X).`);
   run.push('0 go 42; 1 go [1,2]; 2 go hello');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { CompileError } from '../../index.ts';
-import { importRules } from '../../interchange/index.ts';
+import { exportRuleml, importRules } from '../../interchange/index.ts';
 import { situlog } from '../cli/harness.ts';
 import { play, reported } from './support.ts';
 
@@ -20,6 +20,14 @@ test('a rule reads the same with its roles, without them, and with them in anoth
   ].map((rule) => read(rule, atom('q', 'j', 'k')));
   for (const { text, diagnostics } of texts)
     expect([text, diagnostics]).toEqual(['p(X) :- q(X, k).\n\nq(j, k).\n', []]);
+});
+
+test('a condition that takes steps goes out and comes back', () => {
+  const rules =
+    ':- input go(k).\n:- dynamic p/1.\nreaction r :- on go(K) do (retract(p(K)) -> send(o, had) ; assert(p(K))).';
+  expect(importRules(exportRuleml(rules)).text).toMatch(
+    /retract\(p\(K\)\)\s+->\s+send\(o, had\)\s+;\s+assert\(p\(K\)\)/,
+  );
 });
 
 test('a reaction gets the declarations that it needs', () => {
