@@ -7,7 +7,7 @@ import { stringifyJson } from '../logic/json.ts';
 import { compareTerms } from '../logic/order.ts';
 import { isObject } from '../io/object-shape.ts';
 import { BodyReader, type Row, unusableRow } from './bodies.ts';
-import type { Ledger } from './ledger.ts';
+import type { Core, Ledger } from './ledger.ts';
 import { Problem } from './problem.ts';
 import { idKey } from './store/store.ts';
 
@@ -87,17 +87,27 @@ function sift(ledger: Ledger, rows: readonly Row[]): { fresh: number[]; ids: Map
 }
 
 /** The time of an event that has none. What was taken while it waited its turn must not make it late. */
-export function stampFor({ config, engine }: Ledger, detected: number): number | undefined {
-  return config.clock === 'wall' ? Math.max(detected, Math.min(engine.now ?? detected, Date.now())) : undefined;
+export function stampFor({ config, engine, wallTime }: Ledger, detected: number): number | undefined {
+  return config.clock === 'wall' ? Math.max(detected, Math.min(engine.now ?? detected, wallTime())) : undefined;
 }
 
-function refuseFuture({ config }: Ledger, rows: readonly Row[]): void {
+function refuseFuture({ config, wallTime }: Ledger, rows: readonly Row[]): void {
   if (config.clock !== 'wall') return;
-  const now = Date.now();
+  const now = wallTime();
   const index = rows.findIndex(({ event }) => event.time > now + config.skew);
   if (index < 0) return;
   const ahead = rows[index]!.event.time - now;
   throw unusableRow(index, `the time is ${ahead} ms ahead of the service's clock, and --skew allows ${config.skew} ms`);
+}
+
+/** Throws Problem. `rowOf` gives the index of an event's row. */
+export function vet(engine: Core, events: readonly object[], rowOf: (index: number) => number): void {
+  try {
+    engine.vet(events);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw unusableRow(rowOf((error as InputError & { index: number }).index), error.message);
+  }
 }
 
 /** Takes all the rows, or throws Problem and takes none. */
@@ -107,12 +117,7 @@ export function admit(ledger: Ledger, rows: readonly Row[], arrival: Arrival): A
   const repeats = rows.length - fresh.length;
   if (fresh.length === 0) return { repeats, records: [] };
   const events = fresh.map((index) => rows[index]!.event);
-  try {
-    ledger.engine.vet(events);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw unusableRow(fresh[(error as InputError & { index: number }).index]!, error.message);
-  }
+  vet(ledger.engine, events, (index) => fresh[index]!);
   const surplus = fresh.map((index) => rows[index]!.written);
   const written = surplus.some(Boolean) ? stringifyJson(surplus) : null;
   const first: number | undefined = events[0]!.time;
@@ -132,7 +137,7 @@ export function reject(ledger: Ledger, source: string, detail: string, input: un
 export function raise(ledger: Ledger, type: string, fields: object): void {
   if (fieldsOf(ledger.program, type) === undefined) return;
   const { now } = ledger.engine;
-  const time = ledger.config.clock === 'wall' && !ledger.isClockHeld() ? Math.max(Date.now(), now ?? 0) : now;
+  const time = ledger.config.clock === 'wall' && !ledger.isClockHeld() ? Math.max(ledger.wallTime(), now ?? 0) : now;
   const text = stringifyJson({ ...fields, type });
   if (time === undefined) ledger.set('held', [...(ledger.get<string[]>('held') ?? []), text]);
   else raiseAt(ledger, text, time);
@@ -148,7 +153,7 @@ export function raiseHeld(ledger: Ledger, time: number): string[] {
 function raiseAt(ledger: Ledger, text: string, stamp: number): readonly string[] {
   try {
     const rows = new BodyReader(ledger.program, {}).read({ format: 'jsonl', text, stamp });
-    return admit(ledger, rows, { source: 'service', detected: Date.now() }).records;
+    return admit(ledger, rows, { source: 'service', detected: ledger.wallTime() }).records;
   } catch (error) {
     if (!(error instanceof Problem && error.status === 400)) throw error;
     reject(ledger, 'service', error.message, text);

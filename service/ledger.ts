@@ -18,7 +18,7 @@ import { stringifyJson } from '../logic/json.ts';
 import type { Config } from './config.ts';
 import { GroupCommit } from './group-commit.ts';
 import { messageOf, Problem } from './problem.ts';
-import { engineOf, entriesAfter, optionsOf, replay, type Setup, setupOf } from './replay.ts';
+import { entriesAfter, optionsOf, replay, type Setup, setupOf } from './replay.ts';
 import { programOf } from './rules.ts';
 import { Change, type Entry, type Head, type Letter, type Store } from './store/store.ts';
 import { tickRateOf } from './ticks.ts';
@@ -33,11 +33,16 @@ const WORK_BETWEEN_SNAPSHOTS_MS = 2000;
 
 export type Draft = Pick<Entry, 'kind' | 'body'> & Partial<Pick<Entry, 'written' | 'source' | 'detected'>>;
 
-export class Ledger extends EventEmitter<{ commit: [Change] }> {
+/** What a ledger keeps in step with its store: the engine, or in a cluster only its clock. */
+export type Core = Pick<Engine, 'now' | 'vet' | 'push' | 'advanceTo' | 'snapshot'>;
+
+type CoreMaker<Own> = (program: Program, state: string | null, options: EngineOptions) => Own;
+
+export class Ledger<Own extends Core = Core> extends EventEmitter<{ commit: [Change] }> {
   readonly store: Store;
   readonly config: Config;
   readonly log: Log;
-  engine!: Engine;
+  engine!: Own;
   program!: Program;
   setup!: Setup;
   /** What the tasks of this group have done so far. */
@@ -48,7 +53,13 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
   route: (record: OutputRecord, seq: number, body: string) => Letter[] = () => [];
   /** Whether the wall clock is waiting for a source to catch up. */
   isClockHeld: () => boolean = () => false;
+  /** The time of day, for whatever a task stores. */
+  wallTime: () => number = Date.now;
+  readonly commands: Map<string, (argument: never) => unknown> = new Map();
+  /** In a cluster, has every node carry out a command. */
+  relay: ((name: string, argument: unknown) => Promise<unknown>) | undefined;
 
+  readonly #coreOf: CoreMaker<Own>;
   #head!: Head;
   #epoch = 0;
   #tickRate = 0;
@@ -59,8 +70,9 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
   #isSpoilt = false;
   #sinceSnapshot = { inputs: 0, work: 0, bytes: 0, snapshotBytes: 0, snapshotWork: 0 };
 
-  private constructor(store: Store, config: Config, log: Log) {
+  private constructor(store: Store, config: Config, log: Log, coreOf: CoreMaker<Own>) {
     super();
+    this.#coreOf = coreOf;
     this.setMaxListeners(0);
     this.store = store;
     this.config = config;
@@ -73,10 +85,16 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
   }
 
   /** A new store starts with `setup`. Throws CompileError if that is invalid. */
-  static async open(store: Store, setup: Setup, config: Config, log: Log): Promise<Ledger> {
-    const ledger = new Ledger(store, config, log);
+  static async open<Own extends Core>(
+    store: Store,
+    setup: Setup,
+    config: Config,
+    log: Log,
+    coreOf: CoreMaker<Own>,
+  ): Promise<Ledger<Own>> {
+    const ledger = new Ledger(store, config, log, coreOf);
     if (store.snapshotMarks().length === 0) {
-      engineOf(programOf(setup.rules), null, ledger.optionsFor(setup));
+      coreOf(programOf(setup.rules), null, ledger.optionsFor(setup));
       const first = new Change();
       const start = { position: 0, events: 0, records: 0, epoch: 0 };
       first.snapshots.push({ ...start, taken: Date.now(), setup: JSON.stringify(setup), state: null });
@@ -94,6 +112,16 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
 
   write<Result>(work: () => Result): Promise<Result> {
     return this.#tasks.submit(() => this.#ifWritable(work), false);
+  }
+
+  /** Declares a write that is given all it needs as JSON data, so that it can be relayed. */
+  command<Argument, Result>(
+    name: string,
+    work: (argument: Argument) => Result,
+  ): (argument: Argument) => Promise<Result> {
+    this.commands.set(name, work);
+    return (argument) =>
+      (this.relay?.(name, argument) as Promise<Result> | undefined) ?? this.write(() => work(argument));
   }
 
   /** A write that admits events. Those that wait together share one time limit, as setting one up is costly. */
@@ -165,7 +193,7 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
     this.#logQuietMoves();
     const { change } = this;
     const { position, events, records: before } = this.#head;
-    const processed = Date.now();
+    const processed = this.wallTime();
     this.#head = { position: position + 1, events: events + eventCount, records: before + records.length };
     change.entries.push({ written: null, source: '', detected: processed, processed, ...draft, ...this.#head });
     let bytes = 0;
@@ -188,19 +216,19 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
   }
 
   /** Puts other rules in force, with an engine that runs them from the present state on. */
-  adopt(setup: Setup, program: Program, engine: Engine): void {
+  adopt(setup: Setup, program: Program, engine: Own): void {
     this.append({ kind: 'note', body: '[]', source: 'rules' }, []);
     this.#isSpoilt = true;
     Object.assign(this, { setup, program, engine });
     this.#epoch = this.#head.position;
     this.#tickRate = tickRateOf(program);
-    this.#takeSnapshot();
+    this.takeSnapshot();
     this.#isSpoilt = false;
   }
 
   /** Does nothing if the engine has had no input since the last one. */
   snapshot(): void {
-    if (this.#sinceSnapshot.inputs > 0) this.#takeSnapshot();
+    if (this.#sinceSnapshot.inputs > 0) this.takeSnapshot();
   }
 
   /** A large state is saved less often, so that snapshots cost no more than a share of the log. */
@@ -210,7 +238,7 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
     return work >= Math.max(WORK_BETWEEN_SNAPSHOTS_MS, 5 * snapshotWork);
   }
 
-  #takeSnapshot(): void {
+  takeSnapshot(): void {
     this.#logQuietMoves();
     const began = performance.now();
     const [setup, state] = [JSON.stringify(this.setup), this.engine.snapshot()];
@@ -253,7 +281,7 @@ export class Ledger extends EventEmitter<{ commit: [Change] }> {
     const snapshot = store.snapshotAt(store.snapshotMarks().at(-1)!.position);
     this.setup = setupOf(snapshot);
     this.program = programOf(this.setup.rules);
-    this.engine = engineOf(this.program, snapshot.state, this.optionsFor(this.setup));
+    this.engine = this.#coreOf(this.program, snapshot.state, this.optionsFor(this.setup));
     const began = performance.now();
     let [last, bytes]: [Head, number] = [snapshot, 0];
     for (const entry of entriesAfter(store, snapshot.position)) {

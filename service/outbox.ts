@@ -25,7 +25,13 @@ const TRANSPORTS: Readonly<Record<TransportName, () => Promise<Transport>>> = {
   nats: async () => new (await import('./channels/nats.ts')).NatsPublisher(),
 };
 
-type Outcome = { readonly answer: Answer | undefined } | { readonly failure: string; readonly status?: number };
+type Outcome = { readonly answer?: Answer } | { readonly failure: string; readonly status?: number };
+
+interface Settlement {
+  readonly letter: StoredLetter;
+  readonly outcome: Outcome;
+  readonly raises: boolean;
+}
 
 function valueIn(text: string): unknown {
   try {
@@ -37,6 +43,11 @@ function valueIn(text: string): unknown {
 
 export class Outbox {
   readonly counts = { delivered: 0, retried: 0, dead: 0 };
+  /** In a cluster, only one node delivers. Call `openAll` when it comes on duty. */
+  isOnDuty: () => boolean = () => true;
+  /** Puts a dead letter at the end of its lane, or drops it. */
+  readonly settleDead: (verdict: { id: number; fate: 'retry' | 'drop' }) => Promise<void>;
+  readonly #commitSettlement: (settlement: Settlement) => Promise<void>;
   readonly #ledger: Ledger;
   readonly #routing: Routing;
   readonly #signal: AbortSignal;
@@ -48,13 +59,27 @@ export class Outbox {
     this.#ledger = ledger;
     this.#routing = routing;
     this.#signal = signal;
+    this.settleDead = ledger.command('settle dead', ({ id, fate }) => {
+      const [letter] = ledger.store.deadLetters(id - 1, 1);
+      if (letter?.id !== id || ledger.change.removedLetters.includes(id))
+        throw new Problem(404, 'there is no dead letter with this id');
+      ledger.change.removedLetters.push(id);
+      if (fate === 'retry') ledger.change.letters.push({ ...letter, failure: null });
+    });
+    this.#commitSettlement = ledger.command('settle', ({ letter, outcome, raises }) => {
+      // An unsubscription has dropped it already.
+      if (routing.hasEnded(letter)) return;
+      ledger.change.removedLetters.push(letter.id);
+      if ('failure' in outcome) ledger.change.letters.push({ ...letter, failure: outcome.failure });
+      if (raises) this.#raise(letter, outcome);
+    });
   }
 
   start(): void {
     this.#ledger.on('commit', ({ letters }) => {
       for (const { destination, failure } of letters) if (failure === null) this.#open(destination);
     });
-    this.#openAll();
+    this.openAll();
   }
 
   /** Call it once the signal is given. A letter in flight has a moment to finish, and else goes again after a restart. */
@@ -65,29 +90,21 @@ export class Outbox {
     await Promise.all([...this.#transports.values()].map(async (transport) => (await transport).close()));
   }
 
-  /** Puts a dead letter at the end of its lane, or drops it. */
-  settleDead(id: number, fate: 'retry' | 'drop'): Promise<void> {
-    const ledger = this.#ledger;
-    return ledger.write(() => {
-      const [letter] = ledger.store.deadLetters(id - 1, 1);
-      if (letter?.id !== id || ledger.change.removedLetters.includes(id))
-        throw new Problem(404, 'there is no dead letter with this id');
-      ledger.change.removedLetters.push(id);
-      if (fate === 'retry') ledger.change.letters.push({ ...letter, failure: null });
-    });
-  }
-
   keyOf({ route, seq }: Letter): string {
     return `${this.#ledger.identity}:${seq}:${route}`;
   }
 
-  #openAll(): void {
+  openAll(): void {
     this.#isCrowded = false;
     for (const destination of this.#ledger.store.destinations()) this.#open(destination);
   }
 
+  get #isWorking(): boolean {
+    return !this.#signal.aborted && this.isOnDuty();
+  }
+
   #open(destination: string): void {
-    if (this.#lanes.has(destination) || this.#signal.aborted) return;
+    if (this.#lanes.has(destination) || !this.#isWorking) return;
     if (this.#lanes.size >= MOST_LANES) this.#isCrowded = true;
     else
       this.#lanes.set(
@@ -97,7 +114,7 @@ export class Outbox {
   }
 
   async #run(destination: string): Promise<void> {
-    while (!this.#signal.aborted) {
+    while (this.#isWorking) {
       try {
         const letters = this.#ledger.store.waitingLetters(destination, LETTERS_IN_A_PAGE);
         if (letters.length === 0) break;
@@ -115,13 +132,13 @@ export class Outbox {
       }
     }
     this.#lanes.delete(destination);
-    if (this.#isCrowded && this.#lanes.size < MOST_LANES * 0.9 && !this.#signal.aborted) this.#openAll();
+    if (this.#isCrowded && this.#lanes.size < MOST_LANES * 0.9 && !this.#signal.aborted) this.openAll();
   }
 
-  /** Undefined if the service is stopping. */
+  /** Undefined if the service is stopping, or off duty. */
   async #deliver(letter: Letter): Promise<Outcome | undefined> {
     const { attempts, backoff, longestBackoff } = this.#ledger.config.delivery;
-    for (let attempt = 1; !this.#signal.aborted; attempt++) {
+    for (let attempt = 1; this.#isWorking; attempt++) {
       try {
         return { answer: await this.#send(letter) };
       } catch (error) {
@@ -162,17 +179,10 @@ export class Outbox {
   async #settle(letter: StoredLetter, outcome: Outcome): Promise<void> {
     const ledger = this.#ledger;
     let raises = true;
-    const settle = (): void => {
-      // An unsubscription has dropped it already.
-      if (this.#routing.hasEnded(letter)) return;
-      ledger.change.removedLetters.push(letter.id);
-      if ('failure' in outcome) ledger.change.letters.push({ ...letter, failure: outcome.failure });
-      if (raises) this.#raise(letter, outcome);
-    };
     this.counts['failure' in outcome ? 'dead' : 'delivered']++;
     do {
       try {
-        return await ledger.write(settle);
+        return await this.#commitSettlement({ letter, outcome, raises });
       } catch (error) {
         if (error instanceof Problem && error.status === 503) await pause(PAUSE_AFTER_FAULT_MS, this.#signal);
         else {

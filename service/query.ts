@@ -1,3 +1,4 @@
+import type { Engine } from '../api/engine.ts';
 import type { OutputRecord } from '../engine/records.ts';
 import { stringifyJson } from '../logic/json.ts';
 import type { Ledger } from './ledger.ts';
@@ -7,13 +8,17 @@ const LONGEST_GOAL = 65_536;
 const LONGEST_ANSWER = 2 ** 26;
 const GROWTH = 16;
 
+export function requireShort(goal: string): void {
+  if (goal.length > LONGEST_GOAL) throw new Problem(413, `the goal is over the limit of ${LONGEST_GOAL} characters`);
+}
+
 /**
  * A task of the ledger, which gives JSON. The engine bounds only how many solutions it collects, so a few are asked for
  * first, and more only as far as their size allows.
  */
-export function answer(ledger: Ledger, goal: string): string {
+export function answer(ledger: Pick<Ledger<Engine>, 'config' | 'engine' | 'call'>, goal: string): string {
   const { solutions: most, queryTime } = ledger.config.limits;
-  if (goal.length > LONGEST_GOAL) throw new Problem(413, `the goal is over the limit of ${LONGEST_GOAL} characters`);
+  requireShort(goal);
   const ends = performance.now() + queryTime;
   let [count, text] = [0, ''];
   let errors: OutputRecord[];

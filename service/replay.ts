@@ -24,7 +24,7 @@ export const optionsOf = ({ horizon, queries }: Setup, onRecord: EngineOptions['
 export const engineOf = (program: Program, state: string | null, options: EngineOptions): Engine =>
   state === null ? new Engine(program, options) : Engine.restore(program, state, options);
 
-export function replay(engine: Engine, { kind, body }: Entry): void {
+export function replay(engine: Pick<Engine, 'push' | 'advanceTo'>, { kind, body }: Entry): void {
   if (kind === 'events') for (const event of parseJson(body) as object[]) engine.push(event);
   if (kind === 'clock') for (const time of parseJson(body) as number[]) engine.advanceTo(time);
 }

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Ledger } from './ledger.ts';
 
 /** History goes a snapshot at a time, so this many snapshots in a retention keep at most an eighth too much. */
-const SNAPSHOTS_IN_A_RETENTION = 8;
+export const SNAPSHOTS_IN_A_RETENTION = 8;
 
 export const sweepInterval = (retention: number): number =>
   Math.min(60_000, Math.ceil(retention / SNAPSHOTS_IN_A_RETENTION));

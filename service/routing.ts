@@ -69,6 +69,8 @@ const NONE: readonly Subscription[] = [];
 export const shown = ({ id, filter, to }: Subscription): Subscription => ({ id, filter, to: withoutSecrets(to) });
 
 export class Routing {
+  readonly unsubscribe: (id: string) => Promise<void>;
+  readonly #subscribe: (subscription: Subscription) => Promise<Subscription>;
   readonly #ledger: Ledger;
   readonly #allowed: readonly string[];
   readonly #fixed: readonly Route[];
@@ -78,6 +80,8 @@ export class Routing {
     this.#ledger = ledger;
     this.#allowed = allowed;
     this.#fixed = Object.entries(ledger.config.routes).map(([name, spec]) => new Route(name, spec));
+    this.#subscribe = ledger.command('subscribe', (subscription: Subscription) => this.#add(subscription));
+    this.unsubscribe = ledger.command('unsubscribe', (id: string) => this.#remove(id));
     ledger.route = (record, seq, body) => {
       const routes = [...this.#fixed, ...this.subscriptions.map((subscription) => this.#routeOf(subscription))];
       return routes.flatMap((route) => route.letterFor(record, seq, body) ?? []);
@@ -98,32 +102,32 @@ export class Routing {
   }
 
   subscribe({ filter, to }: RouteSpec): Promise<Subscription> {
-    const ledger = this.#ledger;
     const subscription = { id: SUBSCRIPTION + randomUUID(), filter, to };
     this.#routeOf(subscription);
     if (!isAllowed(to, this.#allowed))
       throw new Problem(403, `subscriptions may not reach ${addressOf(to).url.host}; see "allow" in the configuration`);
-    return ledger.write(() => {
-      const most = ledger.config.limits.subscriptions;
-      if (this.subscriptions.length >= most) throw new Problem(429, `there are already ${most} subscriptions`);
-      ledger.set('subscriptions', [...this.subscriptions, subscription]);
-      raise(ledger, 'subscribed', shown(subscription));
-      return shown(subscription);
-    });
+    return this.#subscribe(subscription);
   }
 
-  unsubscribe(id: string): Promise<void> {
+  #add(subscription: Subscription): Subscription {
     const ledger = this.#ledger;
-    return ledger.write(() => {
-      const subscription = this.subscriptions.find((one) => one.id === id);
-      if (subscription === undefined) throw new Problem(404, 'there is no subscription with this id');
-      ledger.set(
-        'subscriptions',
-        this.subscriptions.filter((one) => one !== subscription),
-      );
-      ledger.change.removedRoutes.push(id);
-      raise(ledger, 'unsubscribed', shown(subscription));
-    });
+    const most = ledger.config.limits.subscriptions;
+    if (this.subscriptions.length >= most) throw new Problem(429, `there are already ${most} subscriptions`);
+    ledger.set('subscriptions', [...this.subscriptions, subscription]);
+    raise(ledger, 'subscribed', shown(subscription));
+    return shown(subscription);
+  }
+
+  #remove(id: string): void {
+    const ledger = this.#ledger;
+    const subscription = this.subscriptions.find((one) => one.id === id);
+    if (subscription === undefined) throw new Problem(404, 'there is no subscription with this id');
+    ledger.set(
+      'subscriptions',
+      this.subscriptions.filter((one) => one !== subscription),
+    );
+    ledger.change.removedRoutes.push(id);
+    raise(ledger, 'unsubscribed', shown(subscription));
   }
 
   #routeOf(subscription: Subscription): Route {

@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { stat } from 'node:fs/promises';
 import type { FastifyBaseLogger as Log } from 'fastify';
+import type { Engine } from '../api/engine.ts';
 import { CompileError, diagnosticJson } from '../kb/diagnostic.ts';
 import { type Admission, admit, stampFor } from './admission.ts';
 import { type Body, BodyReader, type Row } from './bodies.ts';
@@ -10,7 +11,9 @@ import type { Config } from './config.ts';
 import { Ledger } from './ledger.ts';
 import { Outbox } from './outbox.ts';
 import { messageOf, Problem } from './problem.ts';
+import { answer } from './query.ts';
 import { repeat } from './repeat.ts';
+import { engineOf } from './replay.ts';
 import { sweep, sweepInterval } from './retention.ts';
 import { Routing } from './routing.ts';
 import { changeRules, type RuleChange, takeIfEdited } from './rule-change.ts';
@@ -18,23 +21,45 @@ import { readRules, type Rules, sourcesOf } from './rules.ts';
 import { runSource } from './sources.ts';
 import type { Store } from './store/store.ts';
 import { tick, TICK_MS } from './wall-clock.ts';
+import { why } from './why.ts';
 
 const WATCH_MS = 200;
 const PROBE_MS = 10_000;
 const LAST_DELIVERIES_MS = 2000;
 
-export class Service {
+/** A cluster gives no records, as they come later. */
+export type Receipt = Pick<Admission, 'repeats'> & Partial<Admission> & { readonly accepted: number };
+
+/** What the HTTP layer needs of a service, on its own or as a node of a cluster. */
+export interface Served {
   readonly ledger: Ledger;
   readonly routing: Routing;
   readonly outbox: Outbox;
-  readonly catchUp: CatchUp;
   /** Is given when the service begins to stop. */
+  readonly signal: AbortSignal;
+  /** The metrics that are particular to it. */
+  readonly gauges: readonly (readonly [name: string, help: string, read: () => number])[];
+  start(watches: boolean): void;
+  /** `drain` stops the requests, and resolves when those under way have been answered. */
+  stop(drain: () => Promise<void>): Promise<void>;
+  post(body: Body): Promise<Receipt>;
+  /** Gives JSON. */
+  query(goal: string): Promise<string>;
+  why(seq: number, signal: AbortSignal): Promise<object>;
+  putRules(text: string): Promise<RuleChange>;
+}
+
+export class Service implements Served {
+  readonly ledger: Ledger<Engine>;
+  readonly routing: Routing;
+  readonly outbox: Outbox;
+  readonly catchUp: CatchUp;
   readonly signal: AbortSignal;
   readonly #stopping = new AbortController();
   readonly #loops: Promise<void>[] = [];
   #fileRules: Rules;
 
-  private constructor(ledger: Ledger, rules: Rules, allowed: readonly string[]) {
+  private constructor(ledger: Ledger<Engine>, rules: Rules, allowed: readonly string[]) {
     const { config, log } = ledger;
     this.ledger = ledger;
     this.#fileRules = rules;
@@ -57,13 +82,17 @@ export class Service {
     log: Log,
   ): Promise<Service> {
     const { horizon, queries } = config;
-    const ledger = await Ledger.open(store, { rules, horizon, queries }, config, log);
+    const ledger = await Ledger.open(store, { rules, horizon, queries }, config, log, engineOf);
     const service = new Service(ledger, rules, allowed);
     await service.#takeFile().catch((error: unknown) => service.#logRefusal(error));
     const { setup } = ledger;
     if (setup.horizon !== horizon || JSON.stringify(setup.queries) !== JSON.stringify(queries))
       await ledger.write(() => changeRules(ledger, setup.rules));
     return service;
+  }
+
+  get gauges(): Served['gauges'] {
+    return [['lagging_sources', 'Sources that the clock is waiting for', () => this.catchUp.lagging.length]];
   }
 
   start(watches: boolean): void {
@@ -88,7 +117,6 @@ export class Service {
     if (watches) loop(WATCH_MS, 'watching the rules', this.#watcher());
   }
 
-  /** `drain` stops the requests, and resolves when those under way have been answered. */
   async stop(drain: () => Promise<void>): Promise<void> {
     const { ledger, catchUp } = this;
     this.#stopping.abort();
@@ -100,7 +128,7 @@ export class Service {
     await ledger.idle();
   }
 
-  async post(body: Body): Promise<Admission & { accepted: number }> {
+  async post(body: Body): Promise<Receipt> {
     const { ledger } = this;
     const detected = Date.now();
 
@@ -114,6 +142,14 @@ export class Service {
       const rows = read();
       return { accepted: rows.length, ...admit(ledger, rows, { source: 'http', detected }) };
     });
+  }
+
+  query(goal: string): Promise<string> {
+    return this.ledger.read(() => answer(this.ledger, goal));
+  }
+
+  why(seq: number, signal: AbortSignal): Promise<object> {
+    return why(this.ledger, seq, signal);
   }
 
   async putRules(text: string): Promise<RuleChange> {

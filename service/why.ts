@@ -6,15 +6,21 @@ import type { Ledger } from './ledger.ts';
 import { Problem } from './problem.ts';
 import { engineOf, entriesAfter, optionsOf, replay, setupOf } from './replay.ts';
 import { programOf } from './rules.ts';
+import type { RecordRun, Store } from './store/store.ts';
 import { withinTime } from './time-limit.ts';
 
 /** A replay starts as early as this allows, since what came before its start has no derivation. */
-const EVENTS_REPLAYED = 100_000;
+export const EVENTS_REPLAYED = 100_000;
 
-export async function why({ store, config }: Ledger, seq: number, signal: AbortSignal): Promise<object> {
+export function storedRecord(store: Store, seq: number): { run: RecordRun; line: string } {
   const run = store.recordsAfter(seq - 1);
   const line = run?.lines[seq - (run.last - run.lines.length + 1)];
   if (run === undefined || line === undefined) throw new Problem(404, `there is no record ${seq}`);
+  return { run, line };
+}
+
+export async function why({ store, config }: Ledger, seq: number, signal: AbortSignal): Promise<object> {
+  const { run, line } = storedRecord(store, seq);
   const record = parseJson(line) as OutputRecord;
   if (record.kind === 'error' || record.kind === 'late') return { record, why: [] };
   const target = store.entryAt(run.position)!;

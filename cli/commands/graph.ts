@@ -4,7 +4,9 @@ import { type SvgOptions, svgOf } from '../../interchange/graph/svg.ts';
 import { layOut } from '../../interchange/graph/layout.ts';
 import { escapeControls } from '../../io/output/escape.ts';
 import { Outlet } from '../../io/output/outlet.ts';
+import type { Program } from '../../kb/program.ts';
 import { EXIT, type Invocation, type Status } from '../command.ts';
+import { planOf, planText } from '../plan.ts';
 import { compileFile } from '../rules.ts';
 
 const WRITERS = {
@@ -16,11 +18,20 @@ const WRITERS = {
 
 interface Flags extends Pick<SvgOptions, 'theme'> {
   readonly format: keyof typeof WRITERS;
+  readonly partitions?: boolean;
 }
 
-export async function run({ operands, flags: { format, theme }, stdout }: Invocation<Flags>): Promise<Status> {
+function planIn(format: Flags['format'], program: Program): string {
+  const plan = planOf(program);
+  const lines = format === 'json' ? [JSON.stringify({ parts: plan })] : planText(plan);
+  return lines.map((line) => `${escapeControls(line)}\n`).join('');
+}
+
+export async function run({ operands, flags, stdout }: Invocation<Flags>): Promise<Status> {
   const outlet = new Outlet(stdout);
-  outlet.write(WRITERS[format](networkOf(compileFile(operands[0]!.text)), { theme }));
+  const { format, theme, partitions } = flags;
+  const program = compileFile(operands[0]!.text);
+  outlet.write(partitions ? planIn(format, program) : WRITERS[format](networkOf(program), { theme }));
   await outlet.release();
   return EXIT.done;
 }

@@ -70,6 +70,7 @@ export const COMMANDS: readonly Command[] = [
         choices: ['light', 'dark'],
         describe: "Of the SVG, if not the viewer's",
       },
+      partitions: { type: 'boolean', describe: 'Print how a cluster divides the rules, as text or --format json' },
     },
     load: () => import('./graph.ts'),
   },
@@ -115,6 +116,9 @@ export const COMMANDS: readonly Command[] = [
     flags: {
       ...INPUT_FLAGS,
       store: { type: 'string', requiresArg: true, describe: 'The folder of the store (default: NAME.store)' },
+      cluster: { type: 'string', requiresArg: true, describe: 'In place of a store: nats://HOST:PORT[,...]' },
+      partitions: { type: 'string', requiresArg: true, describe: 'Of a new cluster (default 16)' },
+      name: { type: 'string', requiresArg: true, describe: "Of the cluster (default: the rule file's)" },
       host: {
         type: 'string',
         requiresArg: true,

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { type Config, readConfig } from '../../service/config.ts';
-import { serve } from '../../service/serve.ts';
+import { serve, serveWith } from '../../service/serve.ts';
 import { SqliteStore } from '../../service/store/sqlite-store.ts';
+import { type ClusterFlags, clusterOf } from '../cluster-flags.ts';
 import { EXIT, type Invocation, type Status } from '../command.ts';
 import { durationFlag } from '../inputs.ts';
 import { interruption, portFlag } from '../listening.ts';
@@ -10,10 +11,11 @@ import { compileFile } from '../rules.ts';
 
 const DURATIONS = ['grace', 'skew', 'horizon', 'retention'] as const;
 
-type Flags = Partial<Record<(typeof DURATIONS)[number] | 'store' | 'host' | 'port' | 'config', string>> & {
-  readonly clock?: Config['clock'];
-  readonly watch?: boolean;
-};
+type Flags = Partial<Record<(typeof DURATIONS)[number] | 'store' | 'host' | 'port' | 'config', string>> &
+  ClusterFlags & {
+    readonly clock?: Config['clock'];
+    readonly watch?: boolean;
+  };
 
 export async function run({ operands, flags, stderr }: Invocation<Flags>): Promise<Status> {
   const { text: file, options } = operands[0]!;
@@ -24,11 +26,18 @@ export async function run({ operands, flags, stderr }: Invocation<Flags>): Promi
   config.clock = flags.clock ?? config.clock;
   config.input = { ...config.input, ...options };
   for (const flag of DURATIONS) if (flags[flag] !== undefined) config[flag] = durationFlag(`--${flag}`, flags[flag]);
+  const cluster = clusterOf(flags, name);
   // Invalid rules leave no store behind.
-  if (!existsSync(store)) compileFile(file);
+  if (cluster || !existsSync(store)) compileFile(file);
 
   const openStore = (): SqliteStore => new SqliteStore(store, config.limits.storeBytes);
-  const running = await serve({ file, openStore, host, port, watch, config, stderr });
+  const serving = { file, host, port, watch, config, stderr };
+  const running = await (cluster
+    ? serveWith(serving, async (...given) => {
+        const { ClusterNode } = await import('../../service/cluster/node.ts');
+        return ClusterNode.open(cluster, ...given);
+      })
+    : serve({ ...serving, openStore }));
   await interruption();
   await running.stop();
   return EXIT.done;

@@ -3,6 +3,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { AckPolicy, JetStreamApiCodes, JetStreamApiError, jetstream, jetstreamManager } from '@nats-io/jetstream';
 import type { ConsumerInfo, ConsumerMessages, JetStreamManager, JsMsg } from '@nats-io/jetstream';
+import type { ConnectionOptions } from '@nats-io/nats-core';
 import { connect, headers as newHeaders, type MsgHdrs, nanos, type NatsConnection } from '@nats-io/transport-node';
 
 import type { SourceConfig } from '../config.ts';
@@ -21,12 +22,15 @@ export interface Cursor {
   readonly seq: number;
 }
 
-function open(url: URL, timeout = 10_000): Promise<NatsConnection> {
+export function credentialsOf(url: URL): ConnectionOptions {
   const [user, pass] = [url.username, url.password].map(decodeURIComponent);
+  return { ...(pass ? { user, pass } : user ? { token: user } : {}), ...(url.protocol === 'tls:' && { tls: {} }) };
+}
+
+function open(url: URL, timeout = 10_000): Promise<NatsConnection> {
   return connect({
     servers: `${url.hostname}:${portOf(url)}`,
-    ...(pass ? { user, pass } : user ? { token: user } : {}),
-    ...(url.protocol === 'tls:' && { tls: {} }),
+    ...credentialsOf(url),
     timeout,
     pingInterval: 10_000,
     reconnect: false,

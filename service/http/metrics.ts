@@ -1,8 +1,8 @@
 import type { FastifyInstance } from 'fastify';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Service } from '../service.ts';
+import type { Served } from '../service.ts';
 
-export function metricsOf(app: FastifyInstance, { ledger, outbox, routing, catchUp }: Service): Registry {
+export function metricsOf(app: FastifyInstance, { ledger, outbox, routing, gauges }: Served): Registry {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -31,7 +31,7 @@ export function metricsOf(app: FastifyInstance, { ledger, outbox, routing, catch
   counter('delivery_retries', 'Failed attempts that were followed by another', () => outbox.counts.retried);
   counter('delivery_failures', 'Letters given up', () => outbox.counts.dead);
   gauge('clock_seconds', "The engine's clock", () => (ledger.engine.now ?? 0) / 1000);
-  gauge('lagging_sources', 'Sources that the clock is waiting for', () => catchUp.lagging.length);
+  for (const own of gauges) gauge(...own);
   gauge('subscriptions', 'Subscriptions', () => routing.subscriptions.length);
   gauge('waiting_letters', 'Letters in the outbox', () => ledger.store.measure().waiting);
   gauge('dead_letters', 'Dead letters', () => ledger.store.measure().dead);

@@ -2,7 +2,7 @@
 import type { FastifyInstance } from 'fastify';
 import { stringifyJson } from '../../logic/json.ts';
 import { Problem } from '../problem.ts';
-import type { Service } from '../service.ts';
+import type { Served } from '../service.ts';
 import { metricsOf } from './metrics.ts';
 import { openApiOf } from './openapi.ts';
 import { pageFor } from './page.ts';
@@ -12,7 +12,7 @@ import { type Endpoint, endpointsOf } from './routes.ts';
 const REQUEST_BYTES = 8192;
 
 /** A body is counted before it is read: by its stated length, or else as the largest there can be. */
-function refuseOverload(app: FastifyInstance, { ledger, signal }: Service): void {
+function refuseOverload(app: FastifyInstance, { ledger, signal }: Served): void {
   const { bodyBytes, pendingBytes } = ledger.config.limits;
   let pending = 0;
   app.addHook('onRequest', ({ method, headers }, reply, done) => {
@@ -31,7 +31,7 @@ function refuseOverload(app: FastifyInstance, { ledger, signal }: Service): void
   });
 }
 
-export function mount(app: FastifyInstance, service: Service): void {
+export function mount(app: FastifyInstance, service: Served): void {
   refuseOverload(app, service);
   const metrics = metricsOf(app, service);
   const about = { method: 'GET', role: 'anyone' } as const;

@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import type { FastifyReply } from 'fastify';
 import type { Filter } from '../filter.ts';
 import { recordPage } from '../history.ts';
-import type { Service } from '../service.ts';
+import type { Served } from '../service.ts';
 import { signalOf } from './requests.ts';
 
 const HEARTBEAT_MS = 15_000;
 const RECORDS_AT_ONCE = 200;
 
 export async function streamRecords(
-  { ledger, signal: stopping }: Service,
+  { ledger, signal: stopping }: Served,
   reply: FastifyReply,
   after: number,
   filter: Filter | undefined,

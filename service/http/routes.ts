@@ -5,10 +5,8 @@ import { withoutSecrets } from '../channels/address.ts';
 import { Filter } from '../filter.ts';
 import { eventPage, type Page, recordPage } from '../history.ts';
 import { Problem } from '../problem.ts';
-import { answer } from '../query.ts';
 import { shown } from '../routing.ts';
-import type { Service } from '../service.ts';
-import { why } from '../why.ts';
+import type { Served } from '../service.ts';
 import type { Role } from './guard.ts';
 import { streamRecords } from './record-stream.ts';
 import { EVENT_FORMATS, eventsIn, pagingOf, parameterOf, signalOf, textOf, textsIn, wholeNumber } from './requests.ts';
@@ -43,7 +41,7 @@ function atMost(most: number, what: string): <Result>(work: () => Promise<Result
   };
 }
 
-export function endpointsOf(service: Service): Endpoint[] {
+export function endpointsOf(service: Served): Endpoint[] {
   const { ledger, routing, outbox } = service;
   const asStream = atMost(ledger.config.limits.streams, 'open streams');
   const asSearch = atMost(64, 'searches of the records running');
@@ -57,9 +55,11 @@ export function endpointsOf(service: Service): Endpoint[] {
       summary: 'Take events, all or none, and answer once they are on disk',
       takes: { types: [...EVENT_FORMATS.keys()] },
       gives: { accepted: 'integer', repeats: 'integer', records: 'array' },
+      status: ledger.relay ? 202 : 200,
       async handle(request) {
         const { accepted, repeats, records } = await service.post(eventsIn(request));
-        return `{"accepted":${accepted},${repeats > 0 ? `"repeats":${repeats},` : ''}"records":[${records.join()}]}`;
+        const counts = `"accepted":${accepted}${repeats > 0 ? `,"repeats":${repeats}` : ''}`;
+        return records ? `{${counts},"records":[${records.join()}]}` : `{${counts}}`;
       },
     },
     {
@@ -98,7 +98,7 @@ export function endpointsOf(service: Service): Endpoint[] {
       role: 'read',
       summary: "A record's derivation",
       gives: { record: 'object', why: 'array', afterEvent: 'integer' },
-      handle: (request, reply) => asReplay(() => why(ledger, numberIn(request, 'seq'), signalOf(reply))),
+      handle: (request, reply) => asReplay(() => service.why(numberIn(request, 'seq'), signalOf(reply))),
     },
     {
       method: 'POST',
@@ -107,7 +107,7 @@ export function endpointsOf(service: Service): Endpoint[] {
       summary: 'The solutions of a goal in the present state',
       takes: { members: ['goal'] },
       gives: { solutions: 'array', errors: 'array' },
-      handle: (request) => ledger.read(() => answer(ledger, textsIn(request, 'goal').goal)),
+      handle: (request) => service.query(textsIn(request, 'goal').goal),
     },
     {
       method: 'GET',
@@ -175,7 +175,7 @@ export function endpointsOf(service: Service): Endpoint[] {
       role: 'admin',
       summary: 'Send a dead letter again, with the same key',
       status: 202,
-      handle: (request) => outbox.settleDead(numberIn(request, 'id'), 'retry'),
+      handle: (request) => outbox.settleDead({ id: numberIn(request, 'id'), fate: 'retry' }),
     },
     {
       method: 'DELETE',
@@ -183,7 +183,7 @@ export function endpointsOf(service: Service): Endpoint[] {
       role: 'admin',
       summary: 'Drop a dead letter',
       status: 204,
-      handle: (request) => outbox.settleDead(numberIn(request, 'id'), 'drop'),
+      handle: (request) => outbox.settleDead({ id: numberIn(request, 'id'), fate: 'drop' }),
     },
     {
       method: 'GET',

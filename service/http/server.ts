@@ -26,7 +26,7 @@ export interface ServerOptions extends Access {
 
 const MOST_CONNECTIONS = 10_000;
 
-function problemOf(error: unknown): Problem | undefined {
+export function problemOf(error: unknown): Problem | undefined {
   if (error instanceof Problem) return error;
   if (error instanceof CompileError)
     return new Problem(422, error.message, { diagnostics: error.diagnostics.map(diagnosticJson) });

@@ -1,5 +1,6 @@
 // The store as one SQLite file. A row holds a whole batch, so the cost of a row is shared by its events.
-import { closeSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, fsyncSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import Database from 'libsql';
 import { InputError } from '../../engine/input-error.ts';
@@ -8,6 +9,7 @@ import type { CanonicalEvent } from '../../io/event.ts';
 import type { Change, Entry, RecordRun, Snapshot, SnapshotMark, Store, StoredLetter } from './store.ts';
 import { idKey } from './store.ts';
 
+const FILE = 'store.db';
 const FORMAT_VERSION = 1;
 const PAGE_BYTES = 4096;
 const FORGOTTEN_AT_ONCE = 200;
@@ -35,13 +37,30 @@ export class SqliteStore implements Store {
   constructor(folder: string, mostBytes?: number) {
     try {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-      this.#database = new Database(join(folder, 'store.db'));
+      this.#database = new Database(join(folder, FILE));
       this.#open(folder);
       if (mostBytes) this.#database.exec(`PRAGMA max_page_count = ${Math.ceil(mostBytes / PAGE_BYTES)}`);
     } catch (error) {
       const isHeld = (error as { code?: string }).code === 'SQLITE_BUSY';
       throw new InputError(`${folder}: ${isHeld ? 'another process is using this store' : causeOf(error)}`);
     }
+  }
+
+  /** A store that need not outlive the process, and leaves no file behind. It starts empty, or as a `copy`. */
+  static scratch(copy?: Buffer): SqliteStore {
+    return inTemporaryFolder((folder) => {
+      if (copy) writeFileSync(join(folder, FILE), copy);
+      const store = new SqliteStore(folder);
+      store.#database.exec('PRAGMA synchronous = OFF');
+      return store;
+    });
+  }
+
+  copy(): Buffer {
+    return inTemporaryFolder((folder) => {
+      this.#run('VACUUM INTO ?', join(folder, FILE));
+      return readFileSync(join(folder, FILE));
+    });
   }
 
   #open(folder: string): void {
@@ -203,6 +222,16 @@ export class SqliteStore implements Store {
 
   #all<Row>(sql: string, ...values: unknown[]): Row[] {
     return this.#prepared(sql).all(values) as Row[];
+  }
+}
+
+/** A file that is still open lives on without its name. */
+function inTemporaryFolder<Result>(work: (folder: string) => Result): Result {
+  const folder = mkdtempSync(join(tmpdir(), 'situlog-'));
+  try {
+    return work(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
   }
 }
 

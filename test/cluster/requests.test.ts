@@ -1,0 +1,119 @@
+import { expect } from 'vitest';
+import { randomBelow } from '../../bench/jobs/streams.js';
+import { ORDERS, start, T, termOf, webhook } from '../service/harness.ts';
+import { clusterOf, clusterTest, eventually, filesOf, jetStream, netOf, nodeOf, settledRecords } from './harness.ts';
+
+const nats = jetStream();
+
+const SHOP = `
+:- input order(id, amount), shipment(id), crash(server).
+:- dynamic open/2.
+open(old, 7).
+event late(Id) :- order(Id, _) seq no shipment(Id) for 2s.
+event again(Id, N) :- order(Id, _), aggregate(count, order(Id, _) in last(1min), N), N > 2.
+reaction opening :- on order(Id, Amount) do assert(open(Id, Amount)).
+reaction closing :- on shipment(Id) do retractall(open(Id, _)).
+situation down(S) :- from crash(S) lasting 3s.
+event meltdown :- 3 times crash(_) within 1s.
+event pulse :- every(5s).
+`;
+
+const sorted = (solutions) => solutions.map((one) => JSON.stringify(one)).sort();
+
+clusterTest('late events, corrections, repeats and queries give what they give on one node', async () => {
+  const [single, nodes] = await Promise.all([start(SHOP, { horizon: '4s' }), clusterOf(nats, SHOP, { horizon: '4s' })]);
+  const below = randomBelow(3);
+  const rows = [];
+  for (let time = T; rows.length < 600; time += below(100)) {
+    const [type, key] = [['order', 'order', 'shipment', 'crash'][below(4)], `k${below(12)}`];
+    const row = { type, time: below(8) ? time : time - below(5000), id: key, server: key, amount: below(50) };
+    const [kind, target] = [below(25), `e${rows.length - 10 + below(14)}`];
+    if (kind === 0) rows.push({ $retracts: target });
+    else rows.push({ ...row, $id: `e${rows.length}`, ...(kind === 1 && { $replaces: target }) });
+  }
+  for (let from = 0; from < rows.length; from += 30) {
+    const batch = rows.slice(Math.max(0, from - 1), from + 30);
+    const [one, many] = [await single.post(batch), await nodes[below(3)].post(batch)];
+    expect([one.status, many.status, many.body.repeats]).toEqual([200, 202, one.body.repeats]);
+  }
+  const expected = await single.records();
+  expect(expected.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['retracted', 'late', 'error', 'ended']));
+  // A partition may notice the effect of a correction at another moment.
+  const timeless = (records) =>
+    netOf(
+      records.map((one) => (one.kind === 'error' ? { ...one, time: 0 } : one)),
+      ['detected'],
+    );
+  expect(timeless(await settledRecords(nodes[0]))).toEqual(timeless(expected));
+
+  for (const goal of [
+    'open(Id, A)',
+    'open(old, A)',
+    'down(S)',
+    'order(Id, A) in last(1min)',
+    'aggregate(count, order(k1, _) in last(1min), N)',
+    'aggregate([count, sum(A)], open(_, A), Totals), now(T)',
+    'open(X, A), open(Y, A), X @< Y',
+    'open(Id, _), \\+ down(Id)',
+  ]) {
+    const solutions = sorted(await single.query(goal));
+    expect(solutions, goal).not.toEqual([]);
+    expect(sorted(await nodes[1].query(goal)), goal).toEqual(solutions);
+  }
+  const refused = await nodes[2].call('POST', '/query', { goal: 'aggregate(count, order(_, _) in last(1min), N)' });
+  expect([refused.status, refused.body.detail]).toEqual([422, expect.stringContaining('window of order/2')]);
+  const clash = await nodes[2].post({ ...rows.find(({ $id }) => $id), id: 'other', server: 'other' });
+  expect([clash.status, clash.body.row]).toEqual([400, 1]);
+
+  const [{ seq }] = await nodes[0].records('meltdown');
+  expect((await nodes[0].call('GET', `/records/${seq}/why`)).text).toContain('crash');
+});
+
+clusterTest('rules change for all partitions or for none, and keep their state', async () => {
+  const base = `${ORDERS}:- dynamic open/1.\nreaction opening :- on order(Id) do assert(open(Id)).\n`;
+  const nodes = await clusterOf(nats, base);
+  const ids = ['a', 'b', 'c', 'd', 'e'];
+  await nodes[0].post(ids.map((id) => ({ type: 'order', time: T, id })));
+  const put = (node, more) => node.call('PUT', '/rules', base + more);
+
+  const illegal = await put(nodes[1], 'never stuck(Id) :- open(Id), Id == c.');
+  expect([illegal.status, illegal.body.detail]).toEqual([422, expect.stringContaining('stuck')]);
+  const global = await put(nodes[1], 'event rush :- 3 times order(_) within 1h.');
+  expect([global.status, global.body.moved]).toEqual([422, expect.arrayContaining(['order/1'])]);
+  const changed = await put(nodes[2], 'event twice(Id) :- order(Id) seq order(Id) within 1h.');
+  expect(changed.body).toMatchObject({ added: ['twice/1'], changed: [], removed: [] });
+
+  await nodes[0].post([...ids.map((id) => ({ type: 'order', time: T + 1, id })), { time: T + 3_600_001 }]);
+  const terms = (await settledRecords(nodes[1])).map(termOf);
+  expect(terms.sort()).toEqual([...ids.map((id) => `late(${id})`), ...ids.map((id) => `twice(${id})`)]);
+  expect((await nodes[0].call('GET', '/rules')).text).toContain('twice');
+});
+
+clusterTest('the wall clock fires deadlines with no input, and a subscription made anywhere is served', async () => {
+  const rules = ':- input order(id), shipment(id).\nevent late(Id) :- order(Id) seq no shipment(Id) for 200ms.';
+  const [hook, nodes] = await Promise.all([webhook(), clusterOf(nats, rules, { clock: 'wall', grace: '100ms' })]);
+  expect((await nodes[2].call('POST', '/subscriptions', { filter: 'late(_)', to: hook.url })).status).toBe(201);
+  await nodes[1].post(['a', 'b', 'c'].map((id) => ({ type: 'order', id })));
+  const delivered = () => [...new Set(hook.calls.map(({ record }) => termOf(record)))].sort();
+  await eventually(() => expect(delivered()).toEqual(['late(a)', 'late(b)', 'late(c)']));
+});
+
+clusterTest('a new node goes on from a checkpoint when all the others have gone, if its settings agree', async () => {
+  const files = filesOf(ORDERS, { snapshotEvery: 5, horizon: 0, retention: '500ms' });
+  const first = await nodeOf(nats, files);
+  let count = 0;
+  await eventually(async () => {
+    await first.post({ type: 'order', time: T + count, id: `o${count++}`, note: 'x'.repeat(20_000) });
+    expect(first.stderr.text.match(/a checkpoint was written/g)?.length).toBeGreaterThan(1);
+    expect((await first.events())[0]?.seq).not.toBe(1);
+  });
+  await first.stop();
+  await expect(nodeOf(nats, files, 3)).rejects.toThrow('has 6 partitions, not 3');
+  await expect(nodeOf(nats, { ...filesOf(ORDERS, {}), name: files.name })).rejects.toThrow('settings of: horizon');
+
+  const second = await nodeOf(nats, files);
+  const hook = await webhook();
+  await second.call('POST', '/subscriptions', { filter: 'late(_)', to: hook.url });
+  await second.post({ time: T + 7_200_000 });
+  await eventually(() => expect(new Set(hook.calls.map(({ record }) => record.args[0])).size).toBe(count));
+});
