@@ -163,6 +163,23 @@ describe.skipIf(isSkipped)('the workbench in a browser', { timeout: 120_000 }, (
     await listed([...FIRST, `slow('${MARKUP}')`]);
   });
 
+  test('a run that would not end gives way to the next edit', async () => {
+    const files = {
+      'r.situ': `${RULES}event tick(X) :- every(1ms), order(X) in last(1ms), atom_length(X, Length).`,
+      'e.jsonl': lines([{ time: T - 1e11 }]) + EVENTS,
+    };
+    const { role, shows, listed } = await visit(['workbench', 'r.situ', 'e.jsonl'], files);
+    await shows('Rule editor', 'warning');
+    await role('textbox', 'Rules').fill(RULES);
+    await listed(FIRST);
+  });
+
+  test('included rules and tables of facts reach the engine in the page', async () => {
+    const rules = ":- include('in.situ'). :- facts(watched(id), 'w.csv').\nevent seen(Id) :- order(Id), watched(Id).";
+    const files = { 'r.situ': rules, 'in.situ': INPUTS, 'w.csv': 'id\no1\n', 'e.jsonl': EVENTS };
+    await (await visit(['workbench', 'r.situ', 'e.jsonl'], files)).listed(['seen(o1)']);
+  });
+
   test('an example opens with its events, and is never saved over the rule file', async () => {
     const { page, role, listed, shows } = await workbench();
     await role('combobox', 'Rule file').selectOption('Example: rescue');

@@ -1,5 +1,6 @@
 // The pattern editor: the event rule at the caret, as blocks. Each change is an edit of the text.
 import { computed } from '@preact/signals';
+import type { TargetedKeyboardEvent } from 'preact';
 import { claim } from '../../../discovery/spelling.ts';
 import {
   type Block,
@@ -125,6 +126,13 @@ function settled(block: Block): Block {
   return { ...block, parts };
 }
 
+/** On a closed menu, an arrow key would choose the first addition at once. */
+function openOnArrow(event: TargetedKeyboardEvent<HTMLSelectElement>): void {
+  if (!event.key.startsWith('Arrow')) return;
+  event.preventDefault();
+  event.currentTarget.showPicker();
+}
+
 function BlockView(props: BlockProps) {
   const { block, rule, onChange, onRemove } = props;
   const title = TITLES[block.kind];
@@ -141,6 +149,7 @@ function BlockView(props: BlockProps) {
         {events.length > 0 && block.kind !== 'no' && (
           <select
             class="add"
+            onKeyDown={openOnArrow}
             aria-label={`Add to ${block.kind === 'event' ? block.name : title}`}
             onChange={({ currentTarget }) => {
               const addition = currentTarget.value as Addition;

@@ -65,6 +65,7 @@ effect(() => {
 
 export function open(document: RuleDocument): void {
   editor.setState(EditorState.create({ doc: document.text, extensions }));
+  editor.dispatch({ scrollIntoView: true });
   rules.value = { ...document, text: editor.state.doc.toString() };
 }
 
