@@ -1,20 +1,7 @@
 // Bundles the workbench into one page, which holds its script, its worker and its styles.
 import { hash } from 'node:crypto';
 import { build } from 'esbuild';
-
-/** tau-prolog expects `window`, and assigns these without declaring them. */
-const TAU_GLOBALS = `'use strict'; self.window ??= self; var tau_file_system, tau_user_input, tau_user_output, tau_user_error,
-  nodejs_file_system, nodejs_user_input, nodejs_user_output, nodejs_user_error;`;
-
-/** tau-prolog and io/sources.ts name these in functions that the page never calls. */
-const withoutNode = {
-  name: 'without-node',
-  setup(bundler) {
-    const filter = /^(node:)?(fs|path|os|child_process|crypto|stream|readline-sync)$/;
-    bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: 'absent' }));
-    bundler.onLoad({ filter: /./, namespace: 'absent' }, () => ({ contents: 'module.exports = {};' }));
-  },
-};
+import { TAU_GLOBALS, withoutNode } from './for-browser.js';
 
 /** Gives the page, and the paths of all that went into it. */
 export async function buildPage(root) {

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { buildPage } from './build-page.js';
+import { TAU_GLOBALS, withoutNode } from './for-browser.js';
 
 /** A running command may still import a chunk of the build that it started from. */
 const KEEP_OLD_CHUNKS_MS = 60 * 60 * 1000;
@@ -45,6 +46,20 @@ const { outputFiles, metafile } = await build({
 
 const { page, inputs: pageInputs } = await buildPage(root).catch(() => process.exit(1));
 outputFiles.push({ path: join(root, 'dist', 'workbench.html'), contents: page });
+
+const forBrowser = await build({
+  absWorkingDir: root,
+  entryPoints: { browser: 'index.ts' },
+  outdir: 'dist',
+  bundle: true,
+  external: ['z3-solver'],
+  format: 'esm',
+  target: 'es2023',
+  banner: { js: TAU_GLOBALS },
+  plugins: [withoutNode],
+  write: false,
+}).catch(() => process.exit(1));
+outputFiles.push(...forBrowser.outputFiles);
 
 const isEntry = ({ path }) => dirname(path) !== chunks;
 
