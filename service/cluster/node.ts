@@ -37,7 +37,7 @@ const [MOST_BEHIND, MOST_WAIT_MS] = [100_000, 15_000];
 
 /** Throws CompileError, also if the starting state is illegal. */
 function setupFor(rules: Rules, { horizon, queries }: Config): Setup {
-  void new Engine(programOf(rules), { queries });
+  new Engine(programOf(rules), { queries }).finish();
   return { rules, horizon, queries };
 }
 

@@ -94,8 +94,8 @@ clusterTest('the wall clock fires deadlines with no input, and a subscription ma
   const [hook, nodes] = await Promise.all([webhook(), clusterOf(nats, rules, { clock: 'wall', grace: '100ms' })]);
   expect((await nodes[2].call('POST', '/subscriptions', { filter: 'late(_)', to: hook.url })).status).toBe(201);
   await nodes[1].post(['a', 'b', 'c'].map((id) => ({ type: 'order', id })));
-  const delivered = () => [...new Set(hook.calls.map(({ record }) => termOf(record)))].sort();
-  await eventually(() => expect(delivered()).toEqual(['late(a)', 'late(b)', 'late(c)']));
+  const delivered = () => new Set(hook.calls.map(({ record }) => termOf(record)));
+  await eventually(() => expect(delivered()).toEqual(new Set(['late(a)', 'late(b)', 'late(c)'])));
 });
 
 clusterTest('a new node goes on from a checkpoint when all the others have gone, if its settings agree', async () => {
