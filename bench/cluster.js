@@ -8,7 +8,7 @@ import { metricOf, startNode, startServers } from '../test/cluster/processes.js'
 import { eventsOf } from './jobs/streams.js';
 import { WORKLOADS } from './jobs/workloads.js';
 
-const [BATCH, PARTITIONS, HORIZON] = [2000, 16, '10s'];
+const [BATCH, WARM_UP, PARTITIONS, HORIZON] = [5000, 50_000, 16, '10s'];
 const [count = '200000', ...chosen] = process.argv.slice(2);
 const names = chosen.length > 0 ? chosen : ['sequence', 'absence', 'window', 'situations'];
 
@@ -39,10 +39,15 @@ async function measure(name, size, bodies) {
   const nodes = await Promise.all(Array.from({ length: size }, () => startNode(file, nats.urls, flags)));
   while ((await each(nodes, 'situlog_cluster_partitions')).some((held) => held !== PARTITIONS / size)) await sleep(200);
 
+  const feed = async (batches) => {
+    for (const [turn, body] of batches.entries()) await post(nodes[turn % size], '/events', body);
+    await settle(nodes);
+  };
+  await feed(bodies.slice(0, WARM_UP / BATCH));
+
   const cpuBefore = await each(nodes, 'process_cpu_seconds_total');
   const began = performance.now();
-  for (const [turn, body] of bodies.entries()) await post(nodes[turn % size], '/events', body);
-  await settle(nodes);
+  await feed(bodies.slice(WARM_UP / BATCH));
   const seconds = (performance.now() - began) / 1000;
   const cpu = (await each(nodes, 'process_cpu_seconds_total')).map((after, index) => after - cpuBefore[index]);
   const row = {
@@ -67,7 +72,7 @@ async function measure(name, size, bodies) {
 
 try {
   for (const name of names) {
-    const events = eventsOf(WORKLOADS[name].stream, Number(count), 1);
+    const events = eventsOf(WORKLOADS[name].stream, WARM_UP + Number(count), 1);
     const bodies = [];
     for (let from = 0; from < events.length; from += BATCH)
       bodies.push(JSON.stringify(events.slice(from, from + BATCH)));

@@ -13,6 +13,7 @@ const script = new Script('work()');
 
 /** Only `vm` can interrupt synchronous code. It must not cut off a call of a native addon, such as the store. */
 export function withinTime<Result>(limit: number, work: () => Result): Result {
+  if (limit === Infinity) return work();
   context.work = work;
   try {
     return script.runInContext(context, { timeout: limit, displayErrors: false }) as Result;

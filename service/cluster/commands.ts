@@ -14,6 +14,7 @@ import { Placement } from './placement.ts';
 import type { Replica } from './replica.ts';
 
 const TICKS_AT_ONCE = 100_000;
+const BATCHES_KEPT_PARSED = 16;
 const RECORDS_AT_ONCE = 500;
 const LETTERS_IN_FLIGHT = 64;
 
@@ -77,7 +78,12 @@ function takeEvents(replica: Replica, { version, events, written, stamped }: Bat
     if (isStamped) event.time = Math.max(event.time, stamp!);
     return { event, written: written?.[index] ?? null, isStamped };
   });
-  return admit(ledger, rows, { source: 'http', detected }).repeats;
+  const { repeats } = admit(ledger, rows, { source: 'http', detected });
+  if (repeats > 0 || events.length === 0) return repeats;
+  const { parsed } = replica;
+  parsed.set(ledger.change.entries.at(-1)!.position, events);
+  if (parsed.size > BATCHES_KEPT_PARSED) parsed.delete(parsed.keys().next().value!);
+  return 0;
 }
 
 function tick({ ledger }: Replica, grace: number): void {

@@ -20,8 +20,6 @@ import { Replica, type ReplicaState } from './replica.ts';
 import { persistently, replicasOn, REQUEST_MS, SharedLog } from './shared-log.ts';
 
 const USUAL_PARTITIONS = 16;
-/** A node that is paused must not be the only one to refuse a command. */
-const NO_TIME_LIMIT = 2 ** 31 - 1;
 
 export interface ClusterOptions {
   readonly servers: readonly URL[];
@@ -68,7 +66,8 @@ function sharedSettings({ clock, skew, horizon, queries, routes, limits }: Confi
 }
 
 function ledgerOn(store: SqliteStore, setup: Setup, config: Config, log: Log): Promise<Ledger> {
-  const unhurried = { ...config, limits: { ...config.limits, inputTime: NO_TIME_LIMIT } };
+  // A node that is paused must not be the only one to refuse a command.
+  const unhurried = { ...config, limits: { ...config.limits, inputTime: Infinity } };
   return Ledger.open(store, setup, unhurried, log, (_, state) => new Clock(state));
 }
 
@@ -103,10 +102,12 @@ export async function join(
 ): Promise<Membership> {
   const { name, partitions = USUAL_PARTITIONS } = options;
   if (!connection.info?.jetstream) throw new InputError('the NATS server does not have JetStream enabled');
-  const sharedLog = await SharedLog.open(connection, name, signal);
   const buckets = new Kvm(jetstream(connection, { timeout: REQUEST_MS }));
   const bucketOptions = { replicas: replicasOn(connection), allow_direct: false };
-  const bucket = await persistently(signal, () => buckets.create(`situlog-${name}`, bucketOptions));
+  const [sharedLog, bucket] = await Promise.all([
+    SharedLog.open(connection, name, signal),
+    persistently(signal, () => buckets.create(`situlog-${name}`, bucketOptions)),
+  ]);
   const checkpoints = new Checkpoints(bucket, sharedLog);
   const image = await persistently(signal, async () => {
     const found = await checkpoints.read();

@@ -6,6 +6,7 @@
 // - While a change of rules is on trial, only the partitions' commands are carried out. The others wait for the verdict.
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
+import type { CanonicalEvent } from '../../io/event.ts';
 import { parseJson, stringifyJson } from '../../logic/json.ts';
 import type { Ledger } from '../ledger.ts';
 import { messageOf, Problem } from '../problem.ts';
@@ -39,6 +40,8 @@ export class Replica {
   bytes = 0;
   /** Is called when the ledger and the merger are both at `seq`. */
   onRest: () => void = () => {};
+  /** The events of the newest entries, by position, so that the partitions need not parse them again. */
+  readonly parsed: Map<number, CanonicalEvent[]> = new Map();
   readonly #settings: ReplicaState['settings'];
   readonly #deferred: Command[];
   readonly #log: SharedLog;

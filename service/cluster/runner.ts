@@ -114,10 +114,13 @@ export class Runner {
   #stepFor(entry: Entry): Step {
     const { kind, source, body } = entry;
     if (kind === 'events') {
+      const { parsed } = this.#replica;
+      const rows = parsed.get(entry.position) ?? (parseJson(body) as CanonicalEvent[]);
+      parsed.delete(entry.position);
       let deal: Deal | undefined;
       return async (partition) => {
         const { placement, setup } = partition.regime;
-        deal ??= new Deal(parseJson(body) as CanonicalEvent[], placement, setup.horizon, partition.engine.now);
+        deal ??= new Deal(rows, placement, setup.horizon, partition.engine.now);
         return this.#outcomeOf(await partition.take(deal));
       };
     }

@@ -59,10 +59,11 @@ export class SharedLog {
   static async open(connection: NatsConnection, name: string, signal: AbortSignal): Promise<SharedLog> {
     const manager = await jetstreamManager(connection, { timeout: REQUEST_MS, checkAPI: false });
     const log = new SharedLog(connection, manager, name, signal);
-    for (const stream of [log.#log, log.#chunks]) {
+    const create = (stream: string): Promise<unknown> => {
       const config = { name: stream, subjects: [stream], num_replicas: replicasOn(connection), allow_direct: true };
-      await persistently(signal, () => manager.streams.info(stream).catch(() => manager.streams.add(config)));
-    }
+      return persistently(signal, () => manager.streams.info(stream).catch(() => manager.streams.add(config)));
+    };
+    await Promise.all([create(log.#log), create(log.#chunks)]);
     return log;
   }
 

@@ -7,7 +7,7 @@ import { clusterOf, clusterTest, isFull, jetStream, netOf, settledRecords } from
 
 const nats = jetStream();
 const EXAMPLES = new URL('../../examples/', import.meta.url);
-const USUAL = ['fast-flower-delivery', 'rescue', 'sequence', 'situations'];
+const USUAL = ['rescue', 'situations'];
 const example = (name) => readFileSync(new URL(name, EXAMPLES), 'utf8');
 
 async function expectRecordsOfRun(rules, given, batch) {

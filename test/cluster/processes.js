@@ -8,21 +8,23 @@ import { fileURLToPath } from 'node:url';
 const COMMAND = fileURLToPath(new URL('../../dist/situlog.js', import.meta.url));
 const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
 
+const children = new Set();
+process.once('exit', () => children.forEach((child) => child.kill('SIGKILL')));
+
 export const hasNats = () => !spawnSync('nats-server', ['-h'], { env }).error;
 
 /** Resolves, with the match, once its standard error matches `ready`. */
 async function launch(command, args, ready) {
   const child = spawn(command, args, { env, stdio: ['ignore', 'ignore', 'pipe'] });
-  const kill = () => child.kill('SIGKILL');
-  process.once('exit', kill);
-  const exited = once(child, 'exit').finally(() => process.off('exit', kill));
+  children.add(child);
+  const exited = once(child, 'exit').finally(() => children.delete(child));
   let log = '';
   const match = await new Promise((resolve, reject) => {
     child.stderr.on('data', (chunk) => ready.test((log += chunk)) && resolve(ready.exec(log)));
     exited.then(() => reject(new Error(log)), reject);
   });
   const end = (signal = 'SIGKILL') => (child.kill(signal), exited);
-  return { match, end, log: () => log, signal: (signal) => child.kill(signal) };
+  return { match, end, signal: (signal) => child.kill(signal) };
 }
 
 async function freePorts(count) {
