@@ -35,16 +35,20 @@ export class Checkpoints {
     return { seq: found.seq, file, state: state.toString() };
   }
 
-  /** Does nothing if there is one as new. The log is kept from the checkpoint before, for nodes that are behind. */
-  async write({ seq, file, state }: Image): Promise<void> {
+  /**
+   * Does nothing, and says so, if there is one within `gap` messages. The log is kept from the checkpoint before, for
+   * nodes that are behind.
+   */
+  async write({ seq, file, state }: Image, gap: number): Promise<boolean> {
     const log = this.#log;
     const entry = await this.#bucket.get(KEY);
     const old = entry?.json<Checkpoint>();
-    if (old !== undefined && old.seq >= seq) return;
+    if (old !== undefined && seq - old.seq < gap) return false;
     const checkpoint = { seq, file: await log.put(file), state: await log.put(Buffer.from(state)) };
     await this.#bucket.put(KEY, JSON.stringify(checkpoint), { previousSeq: entry?.revision ?? 0 });
-    if (old === undefined) return;
+    if (old === undefined) return true;
     await log.drop([...old.file, ...old.state]);
     if (old.seq > 0) await log.purgeThrough(old.seq);
+    return true;
   }
 }

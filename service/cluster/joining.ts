@@ -112,7 +112,7 @@ export async function join(
   const image = await persistently(signal, async () => {
     const found = await checkpoints.read();
     if (found) return found;
-    await checkpoints.write(await firstImage(setup, config, partitions, log));
+    await checkpoints.write(await firstImage(setup, config, partitions, log), Infinity);
     return (await checkpoints.read())!;
   });
   const state = parseJson(image.state) as ReplicaState;

@@ -40,13 +40,13 @@ export class Upkeep {
     const { ledger, seq, bytes } = replica;
     const least = Math.min(MESSAGES_BETWEEN_CHECKPOINTS, ledger.config.snapshotEvery);
     if (this.#writing || seq - this.#last.seq < least || bytes < this.#last.bytes) return;
-    const file = store.copy();
-    this.#last = { seq, bytes: file.length };
+    this.#last = { seq, bytes: store.measure().bytes };
     replica.bytes = 0;
-    this.#writing = checkpoints
-      .write({ seq, file, state: stringifyJson(replica.state) })
+    const write = async (): Promise<boolean> =>
+      checkpoints.write({ seq, file: store.copy(), state: stringifyJson(replica.state) }, least);
+    this.#writing = write()
       .then(
-        () => ledger.log.info({ seq }, 'a checkpoint was written'),
+        (isWritten) => (isWritten ? ledger.log.info({ seq }, 'a checkpoint was written') : undefined),
         (error: unknown) => ledger.log.warn(`a checkpoint failed: ${messageOf(error)}`),
       )
       .finally(() => (this.#writing = undefined));
