@@ -2,9 +2,9 @@
 // but only when legality is asked about. Those of a pattern constraint last until the end of their step.
 import type { Constraint } from '../kb/program.ts';
 import { placeText } from '../logic/source.ts';
-import { type Term, Var, variablesOf } from '../logic/term.ts';
+import { type Term, termOf, Var, variablesOf } from '../logic/term.ts';
 import { substitute } from '../logic/unify.ts';
-import { writeAtom, writeTerm } from '../logic/write.ts';
+import { writeTerm } from '../logic/write.ts';
 import { arrayOf } from '../engine/codegen/code.ts';
 import { tupleOf } from '../engine/codegen/operand.ts';
 import { isAnonymous } from '../engine/codegen/scope.ts';
@@ -22,41 +22,42 @@ import { Derived } from '../engine/stores/derived.ts';
 /** A constraint, as what tells of its violations. */
 export class Law {
   readonly constraint: Constraint;
-  readonly #name: string;
-  /** The columns of the named variables that the head does not show. */
-  readonly #hidden: readonly number[];
-  #place: string | undefined;
+  /** A violation's description is these texts, with the value of a column between each two. */
+  readonly #texts: readonly string[];
+  readonly #columns: readonly number[];
 
   constructor(constraint: Constraint) {
-    const { identity, args, name } = constraint;
+    const { identity, args, name, place } = constraint;
+    // Written with these variables in it, the text shows where the values go.
+    const marker = `Hole${String(Math.random()).slice(2, 12)}`;
+    const holes = identity.map((_, column) => new Var(`${marker}${column}${marker}`));
     const shown = variablesOf(args);
-    this.constraint = constraint;
-    this.#name = writeAtom(name);
-    this.#hidden = [...identity.keys()].filter(
-      (column) => !isAnonymous(identity[column]!) && !shown.includes(identity[column]!),
+    const hidden = identity.flatMap((variable, column) =>
+      isAnonymous(variable) || shown.includes(variable) ? [] : `${variable.name} = ${holes[column]!.name}`,
     );
+    const head = writeTerm(termOf(name, this.#instance(constraint, holes)));
+    const pieces = `${head}${hidden.length > 0 ? ', where ' : ''}${hidden.join(', ')} (${placeText(place)})`.split(
+      marker,
+    );
+    this.constraint = constraint;
+    this.#texts = pieces.filter((_, index) => index % 2 === 0);
+    this.#columns = pieces.filter((_, index) => index % 2 === 1).map(Number);
   }
 
   headOf(violation: Tuple): Term[] {
-    return this.#head(violation.relation.valuesOf(violation));
+    return this.#instance(this.constraint, violation.relation.valuesOf(violation));
   }
 
   /** As in `overdrawn(ann), where B = -40 (bank.situ:7:1)`. */
   describe(violation: Tuple): string {
     const values = violation.relation.valuesOf(violation);
-    const head = this.#head(values);
-    let text = this.#name;
-    for (let i = 0; i < head.length; i++)
-      text += `${i === 0 ? '(' : ', '}${writeTerm(head[i]!)}${i === head.length - 1 ? ')' : ''}`;
-    for (const column of this.#hidden) {
-      text += `${column === this.#hidden[0] ? ', where ' : ', '}${this.constraint.identity[column]!.name} = ${writeTerm(values[column]!)}`;
-    }
-    return text + (this.#place ??= ` (${placeText(this.constraint.place)})`);
+    let text = this.#texts[0]!;
+    for (let i = 0; i < this.#columns.length; i++) text += writeTerm(values[this.#columns[i]!]!) + this.#texts[i + 1]!;
+    return text;
   }
 
-  #head(values: readonly Term[]): Term[] {
-    const valueOf = (variable: Var): Term => values[this.constraint.identity.indexOf(variable)]!;
-    return this.constraint.args.map((arg) => (arg instanceof Var ? valueOf(arg) : substitute(arg, valueOf)));
+  #instance({ args, identity }: Constraint, values: readonly Term[]): Term[] {
+    return args.map((arg) => substitute(arg, (variable) => values[identity.indexOf(variable)]!));
   }
 }
 

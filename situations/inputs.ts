@@ -60,6 +60,7 @@ function offerOf(plan: Plan, code: Code, { key, input }: EventType): string {
     code.line('const now = time - S.origin;');
     code.line('if (now >= S.now && now < S.clock.due && (now | 0) === now) S.now = now | 0;');
     code.line('else gate.reach(time);');
+    code.line('S.beginInput();');
     if (input!.role === 'request')
       code.line(`gate.beginRequest(${code.constant(plan.kind(key))}, [${args.join(', ')}]);`);
     code.line(`${handlerOf(plan, code, key)}(${['S', ...args, 'S.now', '++S.position', 'undefined'].join(', ')});`);

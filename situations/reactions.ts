@@ -3,11 +3,12 @@ import { hasEffects } from '../kb/commutation.ts';
 import { boundAfter, boundByMatch } from '../kb/modes.ts';
 import type { Goal, Reaction } from '../kb/program.ts';
 import { patternsIn, subpatterns, variablesIn } from '../kb/walk.ts';
-import { Compound, type Term, type Var } from '../logic/term.ts';
+import { NIL, type Term, type Var } from '../logic/term.ts';
 import { arrayOf, type Code, objectOf } from '../engine/codegen/code.ts';
-import { constant, local, tupleOf } from '../engine/codegen/operand.ts';
+import { constant, local, structure, tupleOf } from '../engine/codegen/operand.ts';
 import { isAnonymous, type Scope, type Setting } from '../engine/codegen/scope.ts';
 import { compileGoal, newScope } from '../engine/goals/goal.ts';
+import { branchesIn } from '../engine/patterns/partners.ts';
 import { onSolutions, patternRule } from '../engine/patterns/pattern.ts';
 import type { Plan } from '../engine/plan.ts';
 import { type Kind, Occurrence } from '../engine/runtime/derivations.ts';
@@ -43,8 +44,6 @@ export interface CompiledReaction {
 }
 
 export const NO_SOLUTION: Solution = [];
-
-const UNBOUND = new Compound('$unbound', [0]);
 
 function matched(state: State, match: Occurrence, mayRepeat: boolean): void {
   if (mayRepeat && !state.derivations.isNew(match)) return;
@@ -100,10 +99,11 @@ export function planReaction(plan: Plan, reaction: Reaction, index: number): (co
         )
       : 'undefined';
     // What only one branch of an `or` binds tells matches apart too.
-    const values = tupleOf(
-      code,
-      [...ofMatch, ...ofBranches].map((variable) => scope.valueOf(variable) ?? constant(UNBOUND)),
-    );
+    const branches = [...ofBranches.map((variable) => scope.valueOf(variable) ?? constant(NIL)), ...branchesIn(scope)];
+    const values = tupleOf(code, [
+      ...scope.values(ofMatch),
+      ...(branches.length > 0 ? [structure('branches', branches)] : []),
+    ]);
     code.line(
       `${code.call(matched, 'S', code.create(Occurrence, code.constant(kind), values, start.time, start.position, 'S.position', String(index), why), String(mayRepeat))};`,
     );

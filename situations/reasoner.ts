@@ -69,6 +69,7 @@ export class Reasoner implements Gate {
     const { plan } = this.compiled;
     const kind = plan.kind(type.key);
     this.reach(time);
+    state.beginInput();
     if (time - start > state.longestInput) state.longestInput = time - start;
     const why = (state.cause = plan.features.traced ? this.#reasonOf(input) : undefined);
     if (type.input!.role === 'request') this.#stepper.beginRequest(kind, args, why);

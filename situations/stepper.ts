@@ -84,10 +84,7 @@ export class Stepper {
     try {
       this.#runRounds();
       check(state);
-      if (state.matches.size > 0 || decoupled !== undefined) {
-        state.trail.on = true;
-        this.#transaction.run(decoupled);
-      }
+      if (state.matches.size > 0 || decoupled !== undefined) this.#transaction.run(decoupled);
     } catch (error) {
       this.interrupt(error);
     }

@@ -9,6 +9,7 @@ import { LIMITS } from '../engine/runtime/limits.ts';
 import { giveUp } from '../engine/runtime/reason.ts';
 import { traced } from '../engine/runtime/reporting.ts';
 import type { State } from '../engine/runtime/state.ts';
+import type { Tuple } from '../engine/runtime/tuple.ts';
 import { beginSteps, Cascade, cycleOf, ROUNDS, type Surrounding } from './cascade.ts';
 import type { Compiled } from './compiled.ts';
 import { racesIn } from './confluence.ts';
@@ -33,6 +34,7 @@ export class Transaction implements Surrounding {
   readonly state: State;
   readonly #compiled: Compiled;
   readonly #offspring: Offspring;
+  readonly #raisesRollbacks: boolean;
   readonly #deferred: Buffer<Occurrence>;
 
   // The outermost reaction that is running, and what is known of its failure.
@@ -51,6 +53,7 @@ export class Transaction implements Surrounding {
     this.state = state;
     this.#compiled = compiled;
     this.#offspring = offspring;
+    this.#raisesRollbacks = compiled.plan.program.events.has('rolled_back/2');
     this.#deferred = new Buffer(state.trail);
   }
 
@@ -63,11 +66,11 @@ export class Transaction implements Surrounding {
       (matches.size === 1 && this.#reactionOf(matches.at(0)).reaction.coupling === 'immediate'
         ? matches.at(0)
         : undefined);
-    if (only === undefined) this.#runGroups(this.takeGroups());
-    else {
-      matches.clear();
-      this.#runMatch(this.#reactionOf(only), only);
-    }
+    const groups = only === undefined ? this.takeGroups() : undefined;
+    matches.clear();
+    state.trail.on = true;
+    if (only === undefined) this.#runGroups(groups!);
+    else this.#runMatch(this.#reactionOf(only), only);
     for (let generation = 0, total = 0; this.#deferred.size > 0; generation++) {
       const waiting = this.#deferred.take();
       if (generation > 0) total += waiting.length;
@@ -109,12 +112,23 @@ export class Transaction implements Surrounding {
   }
 
   blame(reason: RollbackReason, detail: () => string, place?: Place): void {
-    // What goes wrong in the trial of a nested pair has not happened.
-    if (this.#inTrial > this.#trialsOutside) return;
-    if (this.#compiled.plan.features.explains) giveUp(this.state.alternatives, detail(), place, this.state.path);
-    if (this.#detail !== undefined && GRAVITY[reason] <= GRAVITY[this.#reason]) return;
+    if (this.#heeds(reason)) this.#note(reason, detail(), place);
+  }
+
+  /** What goes wrong in the trial of a nested pair has not happened. */
+  #heeds(reason: RollbackReason): boolean {
+    return this.#inTrial === this.#trialsOutside && (this.#outweighs(reason) || this.#compiled.plan.features.explains);
+  }
+
+  #outweighs(reason: RollbackReason): boolean {
+    return this.#detail === undefined || GRAVITY[reason] > GRAVITY[this.#reason];
+  }
+
+  #note(reason: RollbackReason, detail: string, place: Place | undefined): void {
+    if (this.#compiled.plan.features.explains) giveUp(this.state.alternatives, detail, place, this.state.path);
+    if (!this.#outweighs(reason)) return;
     this.#reason = reason;
-    this.#detail = detail();
+    this.#detail = detail;
   }
 
   #reactionOf(match: Occurrence): CompiledReaction {
@@ -212,20 +226,23 @@ export class Transaction implements Surrounding {
     const { state } = this;
     check(state);
     if (state.violations.size > this.#violationsBefore) {
-      const [violation] = addedSince(state, this.#violationsBefore);
-      if (violation !== undefined) {
-        const law = this.#compiled.laws.get(violation.relation.key)!;
-        this.blame('constraint', () => `it would violate ${law.describe(violation)}`, law.constraint.place);
-        return false;
-      }
+      const violation = addedSince(state, this.#violationsBefore)[0];
+      if (violation !== undefined) return this.#blameOn(violation);
     }
     return !this.#isMain || this.#reaction.ensure === undefined || this.ensures(this.#reaction, this.#match, solution);
+  }
+
+  #blameOn(violation: Tuple): false {
+    const law = this.#compiled.laws.get(violation.relation.key)!;
+    if (this.#heeds('constraint'))
+      this.#note('constraint', `it would violate ${law.describe(violation)}`, law.constraint.place);
+    return false;
   }
 
   #report({ reaction: { name } }: CompiledReaction, match: Occurrence, reason: RollbackReason, detail: string): void {
     const { state } = this;
     const why = match.why && { ...match.why, members: [...match.why.members, ...state.alternatives.splice(0)] };
     state.report(traced({ kind: 'rollback', type: name, reason, detail, time: state.time }, why));
-    this.#offspring.raise('rolled_back/2', [name, reason], why);
+    if (this.#raisesRollbacks) this.#offspring.raise('rolled_back/2', [name, reason], why);
   }
 }

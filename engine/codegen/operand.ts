@@ -88,5 +88,7 @@ export const equalValues = (code: Code, x: string, y: string): string =>
 
 export function notNull(code: Code, operand: Operand): string | boolean {
   const test = equal(code, operand, constant(NULL));
-  return typeof test === 'boolean' ? !test : `!(${test})`;
+  if (operand.kind !== 'local') return !test;
+  // Comparing two texts is a call, which the first letter nearly always saves.
+  return `(typeof ${operand.js} !== 'string' || ${operand.js}.charCodeAt(0) !== ${NULL.charCodeAt(0)} || !(${test}))`;
 }

@@ -77,6 +77,7 @@ export function countingLedger(relation: Derived): Ledger {
 export function foundingLedger(plan: Plan, relation: Derived): Ledger {
   const { table, key } = relation;
   const { explains } = plan.features;
+  table.pin();
   relation.keep({ supports: '0', founding: '0', since: '0', ...(explains && { offered: 'undefined' }) });
   const reviveLater = (code: Code, tuple: string): void => {
     const revive = code.shared(relation, 'revive', ['S', 'row'], () => {
@@ -117,7 +118,7 @@ export function foundingLedger(plan: Plan, relation: Derived): Ledger {
 
 /** Each solution is a row of its own that points to the tuple that it supports. */
 export function supportingSolutions(plan: Plan, ledger: Ledger, clause: Clause, width: number): Solutions {
-  const supports = new Table(plan.layout, { width, unique: true });
+  const supports = new Table(plan.layout, { width, unique: true, recycles: true });
   return {
     found(solved, columns, stamp) {
       const { code } = solved;

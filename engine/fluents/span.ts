@@ -19,6 +19,7 @@ export function planSpan(span: GoalOf<'span'>, rule: PatternRule, relation: Deri
   const { from, until, lasting, place } = span;
   const { table } = relation;
   const around = surroundingsOf(rule);
+  if (lasting !== undefined) table.pin();
 
   const expiry = (code: Code): string =>
     code.value(relation, 'lasting', () => {
@@ -36,7 +37,10 @@ export function planSpan(span: GoalOf<'span'>, rule: PatternRule, relation: Deri
     // Noting where P last matched makes the order of P and Q within one position immaterial.
     relation.keep({ renewed: '0' });
     const partner = openSpans(relation, columns);
-    if (!isDirect(until, { ...around, partner })) relation.keep({ serial: 'S.stamp++' });
+    if (!isDirect(until, { ...around, partner })) {
+      relation.keep({ serial: 'S.stamp++' });
+      table.pin();
+    }
     around.compile(until, { ...around, partner }, ({ scope }) => {
       const row = scope.js(partner.row);
       scope.code.if(`${row}.holds && ${row}.renewed !== S.position`, () => relation.turnOff(scope.code, row));

@@ -25,6 +25,7 @@ const ALLEN: Record<AllenRelation, (p: Interval, q: Interval) => string> = {
 function sourcesOf(pattern: Pattern): string[] {
   return patternsIn(pattern).flatMap((part) => {
     if (part.kind === 'event') return [part.event];
+    if (part.kind === 'throughout') return [`ended ${part.context.fluent}`];
     if (part.kind === 'began' || part.kind === 'ended') return [`${part.kind} ${part.fluent}`];
     return part.kind === 'every' || part.kind === 'cron' ? [part.kind] : [];
   });

@@ -29,7 +29,8 @@ export function needsPartner(whole: Pattern, around: Beside): boolean {
         return (
           needs(pattern.left, bound) ||
           needs(pattern.right, after(pattern.left)) ||
-          absent(pattern.without, after(pattern))
+          absent(pattern.without, after(pattern)) ||
+          pattern.without.some((part) => reads(variablesIn(part), boundByMatch(program, part, after(pattern.left))))
         );
       case 'deadline':
         return needs(pattern.left, bound) || absent(pattern.without, after(pattern));

@@ -13,6 +13,7 @@ import { type Anchor, isBefore, type OnMatch, startOf, type Surroundings } from 
 export function lifetimesOf({ fluent, args }: FluentTerm, { rule }: Surroundings, by: 'start' | 'end'): Anchor {
   const { plan } = rule;
   const [row, id] = [new Var('Lifetime'), new Var('LifetimeNumber')];
+  plan.derived(fluent).table.pin();
   // A context that depends on this rule has not had its turn yet.
   const isSettled = plan.rankOf(fluent) < rule.rank;
   const isAlive = (lifetime: string): string =>

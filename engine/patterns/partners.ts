@@ -1,8 +1,9 @@
 // The matches of one side of an operator that wait for the other. They are in order of end, and then of start.
 import type { Pattern } from '../../kb/program.ts';
-import type { Var } from '../../logic/term.ts';
+import { patternsIn, variablesIn } from '../../kb/walk.ts';
+import { NIL, Var } from '../../logic/term.ts';
 import { arrayOf, type Code, type Exit } from '../codegen/code.ts';
-import { local, type Operand } from '../codegen/operand.ts';
+import { constant, local, type Operand, structure } from '../codegen/operand.ts';
 import { isAnonymous, type Moment, type Scope } from '../codegen/scope.ts';
 import { keptRows } from '../snapshot/stores.ts';
 import { type ScanOptions, Table } from '../stores/table.ts';
@@ -17,6 +18,12 @@ import {
   startsEarly,
   type Surroundings,
 } from './surroundings.ts';
+
+const BRANCHES = '$branches';
+
+/** The values by which the partners of a match tell which branches they took. */
+export const branchesIn = ({ known }: Scope): Operand[] =>
+  [...known.bound].flatMap(([{ name }, value]) => (name === BRANCHES ? [value] : []));
 
 export interface PartnerOptions {
   /** Whether others point to its rows, and so need to know when one is gone. */
@@ -36,6 +43,8 @@ export class Partners {
   /** What a partner binds. */
   readonly variables: readonly Var[];
   readonly anchors: readonly Anchor[];
+  /** Where matches are told apart by all their variables, one column holds those that only some branches bind. */
+  readonly #branches: readonly Var[];
   readonly #columns: readonly Var[];
   readonly #around: Surroundings;
   readonly #options: PartnerOptions;
@@ -51,7 +60,9 @@ export class Partners {
     this.variables = [...bound].filter(
       (variable) => !parameters.includes(variable) && (exhaustive || !isAnonymous(variable)),
     );
-    this.#columns = [...this.variables, ...this.anchors.map(({ id }) => id)];
+    const hasBranches = exhaustive && patternsIn(operator).some(({ kind }) => kind === 'or' || kind === 'any');
+    this.#branches = hasBranches ? [new Var(BRANCHES)] : [];
+    this.#columns = [...this.variables, ...this.#branches, ...this.anchors.map(({ id }) => id)];
     const expires = !options.alarm && this.#reasonsToExpire('row').length > 0;
     this.table = new Table(plan.layout, {
       width: this.#columns.length,
@@ -104,7 +115,7 @@ export class Partners {
       if (plan.features.traced) content.why = arrayOf(scope.known.reasons);
       this.anchors.forEach((anchor, index) => (content[`anchor${index}`] = scope.js(anchor.row)));
       const later = this.#options.needsSorting ? this.#startingLater(scope, start) : undefined;
-      const row = this.table.insert(code, scope.values(this.#columns), content);
+      const row = this.table.insert(code, this.#withBranches(scope).values(this.#columns), content);
       then?.(row);
       if (later === undefined) return;
       code.block(`for (const moved of ${later})`, () => {
@@ -150,6 +161,15 @@ export class Partners {
       rows,
     );
     return plan.features.traced ? restored.knowing({ reasons: [`${row}.why`, ...scope.known.reasons] }) : restored;
+  }
+
+  #withBranches(scope: Scope): Scope {
+    const own = variablesIn(this.operator).map((variable) =>
+      this.variables.includes(variable) ? undefined : scope.valueOf(variable),
+    );
+    return scope.bind(this.#branches, [
+      structure(BRANCHES, [...own.map((value) => value ?? constant(NIL)), ...branchesIn(scope)]),
+    ]);
   }
 
   #reasonsToExpire(row: string): string[] {

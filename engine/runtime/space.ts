@@ -1,11 +1,7 @@
 // State that has the same key shares one cell, so an event costs one lookup however many tables it touches.
 // Empty cells and expired rows are swept between steps, once enough has been added to pay for the sweep.
-import type { Term } from '../../logic/term.ts';
-import { KeyMap } from './key-map.ts';
+import { type Cell, Cells } from './cells.ts';
 import type { State } from './state.ts';
-
-/** Holds the head of one list of rows for each index of the space. Its shape is generated. */
-export type Cell = object;
 
 /** Removes a cell's expired rows, and gives a measure of what is left: zero if nothing is. */
 type Prune = (state: State, cell: Cell) => number;
@@ -13,7 +9,7 @@ type Prune = (state: State, cell: Cell) => number;
 const LEAST_CREDIT = 2048;
 
 export class Space {
-  cells = new KeyMap<Cell>();
+  cells = new Cells();
   /** The cell of the indexes that have no key. */
   readonly root: Cell;
   #credit = LEAST_CREDIT;
@@ -24,8 +20,8 @@ export class Space {
     this.#prune = prune;
   }
 
-  add(state: State, key: Term, cell: Cell): Cell {
-    this.cells.set(key, cell);
+  add(state: State, cell: Cell): Cell {
+    this.cells.add(cell);
     this.charge(state);
     return cell;
   }
@@ -43,10 +39,11 @@ export class Space {
       work += left;
       if (left === 0) empty++;
     });
-    if (empty * 2 > all.size) {
-      this.cells = all.filter((cell) => this.#prune(state, cell) > 0);
+    const live = all.size - empty;
+    this.#credit = LEAST_CREDIT + work + live;
+    if (empty > live) {
+      this.cells = all.filter((cell) => this.#prune(state, cell) > 0, 3 * live);
       state.trail.onUndo(() => (this.cells = all));
     }
-    this.#credit = LEAST_CREDIT + 2 * (work + this.cells.size);
   }
 }

@@ -59,6 +59,8 @@ export class State {
   /** The longest that an input has lasted. */
   longestInput = 0;
   stamp = 0;
+  /** Changes at each input before which nothing can be undone any more. */
+  step = 0;
   /** Grows when anything changes that a recursive condition reads. */
   version = 0;
 
@@ -120,6 +122,10 @@ export class State {
   /** What is due to expire at this time or earlier has expired. */
   get expiredThrough(): number {
     return this.closedAt === this.now ? this.now : this.now - 1;
+  }
+
+  beginInput(): void {
+    if (!this.trail.on) this.step = (this.step + 1) & 0x3fffffff;
   }
 
   /** Moves on to the next position, and gives it. */

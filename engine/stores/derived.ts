@@ -60,7 +60,11 @@ export class Derived extends Relation {
     const fields: Record<string, string> = { holds: 'false', ...this.#fields };
     if (this.#options.staged) {
       const lifetime = { serial: 'S.stamp++', start: 'S.now', startPosition: 'S.opener ?? S.position' };
-      Object.assign(fields, { relation: this.tupleKind(code), shown: 'false', gone: 'false' }, lifetime);
+      Object.assign(
+        fields,
+        { relation: this.tupleKind(code), shown: 'false', gone: 'false' },
+        this.#options.kind === 'violation' ? {} : lifetime,
+      );
     }
     if (this.plan.features.explains) fields.why = 'undefined';
     return this.table.obtain(code, values, fields);

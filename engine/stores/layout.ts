@@ -51,7 +51,7 @@ export class SpacePlan {
   readonly indexes: Index[] = [];
 
   constructor(owner: Owner) {
-    this.path = owner.add((code) => code.create(Space, this.#newCell(), this.#prune(code)));
+    this.path = owner.add((code) => code.create(Space, this.#newCell('0'), this.#prune(code)));
   }
 
   /** The cell of a key: undefined if there is none, unless `create` is set. Gives a variable or a simple expression. */
@@ -66,16 +66,16 @@ export class SpacePlan {
       return name;
     };
     const cell = key.kind === 'local' ? entryOf(key.cells, this, declare) : declare();
-    const orNew = create ? ` ?? ${this.path}.add(S, ${js}, ${this.#newCell()})` : '';
+    const orNew = create ? ` ?? ${this.path}.add(S, ${this.#newCell(js)})` : '';
     code.line(`if (${cell} === undefined) ${cell} = ${this.path}.cells.get(${js})${orNew};`);
     return cell;
   }
 
-  #newCell(): string {
+  #newCell(key: string): string {
     const fields = this.indexes.flatMap(({ id, hasCrowds }) =>
       hasCrowds ? [`first${id}`, `crowd${id}`] : [`first${id}`],
     );
-    return objectOf(Object.fromEntries(fields.map((field) => [field, 'null'])));
+    return objectOf({ key, ...Object.fromEntries(fields.map((field) => [field, 'null'])) });
   }
 
   #prune(code: Code): string {

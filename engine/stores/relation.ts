@@ -24,7 +24,7 @@ export abstract class Relation {
     this.plan = plan;
     this.key = key;
     this.name = name;
-    this.table = new Table(plan.layout, { width, unique: true });
+    this.table = new Table(plan.layout, { width, unique: true, recycles: true });
     this.changes = new Channel(plan.layout, this.table.domains, ['sign', 'row']);
     this.departures = new Channel(plan.layout, this.table.domains, ['sign', 'row']);
   }

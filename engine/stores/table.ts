@@ -7,6 +7,7 @@ import { compareTerms } from '../../logic/order.ts';
 import { allOf, type Code, type Exit, objectOf } from '../codegen/code.ts';
 import { Domain, equalValues, jsOf, local, type Operand } from '../codegen/operand.ts';
 import { KeyMap, mix, SEED, tupleKey } from '../runtime/key-map.ts';
+import { Pool } from '../runtime/pool.ts';
 import type { Index, Layout, Owner } from './layout.ts';
 
 export interface TableOptions {
@@ -18,6 +19,8 @@ export interface TableOptions {
   readonly expired?: (row: string) => string;
   /** Rows have a field `live`, which is false once they are removed. */
   readonly tracksLife?: boolean;
+  /** Removed rows are used again in later steps, unless the table is pinned. */
+  readonly recycles?: boolean;
 }
 
 export interface ScanOptions {
@@ -38,6 +41,7 @@ export class Table {
   readonly domains: readonly Domain[];
   /** The names of its rows' own fields, once the code that inserts them has been written. */
   fields: readonly string[] = [];
+  #pool: string | undefined;
   readonly #layout: Layout;
   readonly #options: TableOptions;
   readonly #indexes = new Map<Index, readonly number[]>();
@@ -47,6 +51,7 @@ export class Table {
   constructor(layout: Layout, options: TableOptions) {
     this.#layout = layout;
     this.#options = options;
+    if (options.recycles) this.#pool = layout.network.add((code) => code.create(Pool));
     this.domains = Array.from({ length: options.width }, () => new Domain());
     this.#primary = options.unique ? this.#addIndex(options.width > 0 ? [0] : [], options.width > 1) : undefined;
   }
@@ -76,14 +81,14 @@ export class Table {
         [`previous${index.id}`]: 'null',
       });
     }
-    const row = code.const('row', objectOf(content));
+    const row = this.#newRow(code, content);
     code.line(`${this.#append(code)}(${row});`);
-    code.line(`if (S.trail.on) S.trail.push(${this.#unlink(code)}, ${row}, undefined);`);
+    code.line(`if (S.trail.on) S.trail.push(${this.#unlink(code)}, ${row}, S);`);
     return row;
   }
 
   remove(code: Code, row: string): void {
-    code.line(`${this.#unlink(code)}(${row});`);
+    code.line(`${this.#unlink(code)}(${row}, S);`);
     code.line(`if (S.trail.on) S.trail.push(${this.#relink(code)}, ${row}, undefined);`);
   }
 
@@ -173,6 +178,20 @@ export class Table {
   /** Makes sure that `allRows` finds the rows of a table that nothing looks up. */
   keepList(): void {
     this.#indexFor([]);
+  }
+
+  /** Stops removed rows from being used again, as something may point to one beyond its step. */
+  pin(): void {
+    this.#pool = undefined;
+  }
+
+  #newRow(code: Code, content: Record<string, string>): string {
+    if (this.#pool === undefined) return code.const('row', objectOf(content));
+    const all = { ...content, freedAt: '-1' };
+    const row = code.let('row', `${this.#pool}.take(S.step)`);
+    code.line(`if (${row} === null) ${row} = ${objectOf(all)};`);
+    code.block('else', () => Object.entries(all).forEach(([field, value]) => code.line(`${row}.${field} = ${value};`)));
+    return row;
   }
 
   #relate(values: readonly (Operand | undefined)[]): void {
@@ -295,7 +314,9 @@ export class Table {
     present: boolean,
     lines: (first: string, next: string, previous: string) => string[],
   ): string {
-    return code.shared(this, name, ['row'], () => {
+    return code.shared(this, name, ['row', 'S'], () => {
+      if (this.#pool && name !== 'append')
+        code.line(present ? 'row.freedAt = -1;' : `${this.#pool}.give(row, S.step);`);
       if (this.#options.tracksLife && name !== 'append') code.line(`row.live = ${present};`);
       for (const { id, hasCrowds } of this.#indexes.keys()) {
         const cell = code.const('cell', `row.cell${id}`);
