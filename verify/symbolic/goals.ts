@@ -53,10 +53,12 @@ function pathsOf(setting: Setting, goal: Goal, path: Path): Path[] {
       return isBound(path, goal.keys) ? assume(path, fails(setting, goal.goal, path)) : opaque(setting, path, []);
     case 'if': {
       // Only the first solution of the condition counts, and which one that is cannot be told.
-      const hasChoice = isBarrier(setting.program, goal.condition) || !isBound(
-        path,
-        variablesIn(goal.condition).filter(({ name }) => name !== '_'),
-      );
+      const hasChoice =
+        isBarrier(setting.program, goal.condition) ||
+        !isBound(
+          path,
+          variablesIn(goal.condition).filter(({ name }) => name !== '_'),
+        );
       const taken = setting.surely && hasChoice ? [] : solve(setting, goal.condition, path);
       const passed = assume(path, fails(setting, goal.condition, path));
       return [...solveEach(setting, goal.ifTrue, taken), ...solveEach(setting, goal.ifFalse, passed)];
