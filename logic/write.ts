@@ -5,7 +5,6 @@ import { CONTROL_ESCAPES } from './reader/literals.ts';
 import { NAME, SYMBOL_CHARACTER, VARIABLE } from './reader/tokens.ts';
 import { Compound, CONS, deref, isCompound, isNil, isNumber, Var, type Atomic, type Term } from './term.ts';
 
-const ASCII_NAME = /^[a-z]\w*$/;
 const BARE_ATOM = new RegExp(String.raw`^(?:${NAME}|(?!/\*|\.$)${SYMBOL_CHARACTER}+|[!;]|\{\})$`, 'u');
 const VARIABLE_NAME = new RegExp(`^${VARIABLE}$`, 'u');
 const SYMBOL_PAIR = new RegExp(`^${SYMBOL_CHARACTER}{2}$`, 'u');
@@ -17,10 +16,20 @@ const ESCAPES: ReadonlyMap<string, string> = new Map([
   ["'", "\\'"],
 ]);
 
+/** `^[a-z]\w*$`, without the cost of starting a regular expression. */
+function isAsciiName(name: string): boolean {
+  for (let i = 0; i < name.length; i++) {
+    const code = name.charCodeAt(i);
+    if (code >= 97 && code <= 122) continue;
+    if (i === 0 || !(code === 95 || (code >= 48 && code <= 57) || (code >= 65 && code <= 90))) return false;
+  }
+  return name.length > 0;
+}
+
 const escaped = (character: string): string => ESCAPES.get(character) ?? `\\x${character.charCodeAt(0).toString(16)}\\`;
 
 export const writeAtom = (name: string): string =>
-  ASCII_NAME.test(name) || BARE_ATOM.test(name) ? name : `'${name.replace(NEEDS_ESCAPE, escaped)}'`;
+  isAsciiName(name) || BARE_ATOM.test(name) ? name : `'${name.replace(NEEDS_ESCAPE, escaped)}'`;
 
 function writeAtomic(term: Atomic): string {
   if (typeof term === 'string') return writeAtom(term);
@@ -37,7 +46,7 @@ export function writeTerm(term: Term): string {
 
 /** The common case, `name(atomic, ...)`. */
 function writeFlat({ functor, args }: Compound): string | undefined {
-  if (!ASCII_NAME.test(functor) || isOperator(functor)) return undefined;
+  if (!isAsciiName(functor) || isOperator(functor)) return undefined;
   let text = functor;
   for (let i = 0; i < args.length; i++) {
     const arg = deref(args[i]!);

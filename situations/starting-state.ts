@@ -1,5 +1,7 @@
 // The states that a reasoner can start from. Neither may be illegal.
 import { CompileError } from '../kb/diagnostic.ts';
+import { dependencies } from '../kb/graph.ts';
+import { goalsIn } from '../kb/walk.ts';
 import { identitiesOf } from '../kb/identity.ts';
 import { LimitExceeded } from '../logic/fault.ts';
 import { termKey } from '../logic/order.ts';
@@ -38,10 +40,21 @@ function requireLegal(
   if (law) throw refusal(`${which} is illegal: ${law.describe(violation)}`, law.constraint);
 }
 
+/** Whether `weekly` hours hold is not known before the first input, whose step then judges what depends on them. */
+function awaitsTheClock({ laws, plan }: Compiled, violation: Tuple): boolean {
+  const graph = dependencies(plan.program);
+  const weekly = graph.reaching(({ kind }) => kind === 'weekly');
+  return goalsIn(laws.get(violation.relation.key)!.constraint.body).some((goal) =>
+    graph.mayCall(goal).some((key) => weekly.has(key)),
+  );
+}
+
 /** `owns` picks the dynamic facts, for one partition of a run. */
 export function freshState(compiled: Compiled, owns?: Owns): State {
   const state = compiled.createState(owns);
-  requireLegal(compiled, state, 'the starting state', MODES.abortsOnFault | MODES.nullIsFault, () => false);
+  requireLegal(compiled, state, 'the starting state', MODES.abortsOnFault | MODES.nullIsFault, (violation) =>
+    awaitsTheClock(compiled, violation),
+  );
   return state;
 }
 

@@ -40,6 +40,7 @@ export class Agenda {
   lowest = 0;
   readonly #slots: Slot[] = [];
   readonly #used: Slot[] = [];
+  #usedCount = 0;
   readonly #trail: Trail;
 
   constructor(trail: Trail) {
@@ -53,7 +54,7 @@ export class Agenda {
     if (size > slot.next && tasks[size - 3] === task && tasks[size - 2] === a && tasks[size - 1] === b) return;
     if (this.#trail.on) {
       this.#trail.push(unadd, slot, size);
-      if (!slot.listed) this.#used.push(slot);
+      if (!slot.listed) this.#used[this.#usedCount++] = slot;
       slot.listed = true;
     }
     tasks[size] = task;
@@ -87,8 +88,8 @@ export class Agenda {
 
   /** To be called between steps, when nothing is waiting. */
   reset(): void {
-    while (this.#used.length > 0) {
-      const slot = this.#used.pop()!;
+    while (this.#usedCount > 0) {
+      const slot = this.#used[--this.#usedCount]!;
       slot.next = slot.size = 0;
       slot.listed = false;
     }

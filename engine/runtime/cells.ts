@@ -1,7 +1,7 @@
 // The cells of a space, by key. Most keys are short texts, and for those a table of our own beats a Map: it is a
 // third of the size, a probe reads only hashes, and growing or sweeping never goes back to the scattered texts.
 import type { Term } from '../../logic/term.ts';
-import { KeyMap, mix, SEED } from './key-map.ts';
+import { KeyMap, mixText, SEED } from './key-map.ts';
 
 /** Beside its key, it holds the head of one list of rows for each index of its space. Its shape is generated. */
 export interface Cell {
@@ -14,7 +14,7 @@ const LONGEST_HASHED = 16;
 const MOST_FILLED = 0.7;
 
 /** Never 0, which marks an empty slot. */
-const hashOf = (text: string): number => mix(SEED, text) | (1 << 30);
+const hashOf = (text: string): number => mixText(SEED, text) | (1 << 30);
 
 const isShortText = (key: Term): key is string => typeof key === 'string' && key.length <= LONGEST_HASHED;
 

@@ -61,13 +61,16 @@ export const SEED = (Math.random() * 2 ** 30) | 0;
 
 /** Folds a value into a hash that stays a small integer. Equal terms give equal hashes. */
 export function mix(hash: number, value: Term): number {
-  if (typeof value === 'number' && (value | 0) === value) hash = Math.imul(hash ^ value, 0x5bd1e995);
-  else {
-    const text = typeof value === 'string' ? value : termKey(value);
-    for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  }
-  return Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >> 1;
+  if (typeof value === 'number' && (value | 0) === value) return spread(Math.imul(hash ^ value, 0x5bd1e995));
+  return mixText(hash, typeof value === 'string' ? value : termKey(value));
 }
+
+export function mixText(hash: number, text: string): number {
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return spread(hash);
+}
+
+const spread = (hash: number): number => Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >> 1;
 
 /** Distinct tuples, in order of first appearance. */
 export class TupleSet {

@@ -16,8 +16,8 @@ export interface Subject {
 export const reasonsOfRecords = new WeakMap<object, Reason>();
 
 export function toValues(terms: readonly Term[]): Value[] {
-  const values = terms.slice() as Value[];
-  for (let i = 0; i < terms.length; i++) if (typeof terms[i] !== 'number') values[i] = toValue(terms[i]!);
+  const values = new Array<Value>(terms.length);
+  for (let i = 0; i < terms.length; i++) values[i] = toValue(terms[i]!);
   return values;
 }
 

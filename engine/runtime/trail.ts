@@ -28,7 +28,10 @@ export class Trail {
   }
 
   undo(mark: number): void {
-    if (this.size === mark) return;
+    if (this.size !== mark) this.#undoTo(mark);
+  }
+
+  #undoTo(mark: number): void {
     const entries = this.#entries;
     const { on } = this;
     this.on = false;

@@ -112,6 +112,12 @@ test('a request with no key does not slip past a constraint on past events', () 
   expect(results(rules, '0 grant null; 1 use null')).toEqual(['refused use(null) 1']);
 });
 
+test('a constraint on weekly hours is judged at the first input, not at load', () => {
+  const rules = `${GO}seen(pump).\ncontext allowed :- weekly([thu], '00:00', '01:00').\nnever noisy(X) :- seen(X), \\+ allowed.`;
+  expect(results(rules, '0 go 1')).toEqual([]);
+  expect(results(rules, '7200000 go 1')).toEqual(['violation noisy(pump) 7200000']);
+});
+
 test('any term can be sent', () => {
   const run = start(`${GO}reaction r :- on go(X) do send(out, X).`);
   run.push('0 go 42; 1 go [1,2]; 2 go hello');
