@@ -1,7 +1,8 @@
 // Which of the waiting partners that fit an occurrence it takes, and which it uses up.
 import type { Pattern, PatternOf, Policy } from '../../kb/program.ts';
 import type { Code, Exit } from '../codegen/code.ts';
-import type { Scope } from '../codegen/scope.ts';
+import { variablesIn } from '../../kb/walk.ts';
+import { isAnonymous, type Scope } from '../codegen/scope.ts';
 import type { Match, OnMatch, Surroundings } from './surroundings.ts';
 import { inTime } from './surroundings.ts';
 import type { Partners } from './partners.ts';
@@ -49,8 +50,15 @@ export type Where = PatternOf<'where'>;
 /** Reads a `where`, whose `match` is the pattern under it. */
 export function where({ goal, pattern }: Where, match: Match, next: OnMatch): void {
   const { setting } = match.scope;
-  const inner: Scope = match.scope.under({ match: { start: match.start, endPosition: 'S.position', pattern } });
-  inner.solve(goal, (solved) => next({ ...match, scope: solved.under({ match: setting.match }) }));
+  // Two proofs of one binding are one match, so they are told apart only if they can bind a `_`.
+  const exhaustive = setting.exhaustive && variablesIn(goal).some(isAnonymous);
+  const inner: Scope = match.scope.under({
+    exhaustive,
+    match: { start: match.start, endPosition: 'S.position', pattern },
+  });
+  inner.solve(goal, (solved) =>
+    next({ ...match, scope: solved.under({ exhaustive: setting.exhaustive, match: setting.match }) }),
+  );
 }
 
 /** Goes on if a pair is in time, and passes the `where`s that stand directly on its operator. */

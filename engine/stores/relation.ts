@@ -71,7 +71,7 @@ export abstract class Relation {
   }
 
   #noteRead({ code, setting }: Scope, values: readonly (Operand | undefined)[]): void {
-    if (!this.plan.features.notesReads || setting.hushed) return;
+    if (!this.plan.features.notesReads || setting.hushed || setting.upkeep) return;
     const pattern = arrayOf(values.map((value) => (value === undefined ? 'undefined' : jsOf(code, value))));
     code.line(`if (S.journal.notesReads) S.journal.note('read', ${code.constant(this.name)}, ${pattern});`);
   }

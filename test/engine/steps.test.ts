@@ -118,6 +118,17 @@ test('a constraint on weekly hours is judged at the first input, not at load', (
   expect(results(rules, '7200000 go 1')).toEqual(['violation noisy(pump) 7200000']);
 });
 
+test('what a fluent reads to stay up to date is no read of a part of `concurrently`', () => {
+  const rules = `${GO}:- dynamic flag/1.\nseen(1).\nsituation s(X) :- flag(X), \\+ seen(X).\nreaction r :- on go(X) do concurrently([assert(flag(X)), retract(seen(X))]).`;
+  expect(results(rules, '0 go 1')).toEqual(['began s(1) 0']);
+});
+
+test('a `where` that holds in two ways sets one deadline', () => {
+  expect(
+    results(`${GO}reaction r :- on go(X) where (X > 0 ; X > 1) seq after(5) do send(out, done).`, '0 go 2; 9 -'),
+  ).toEqual(['send done 5']);
+});
+
 test('any term can be sent', () => {
   const run = start(`${GO}reaction r :- on go(X) do send(out, X).`);
   run.push('0 go 42; 1 go [1,2]; 2 go hello');
