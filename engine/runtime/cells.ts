@@ -1,5 +1,5 @@
-// The cells of a space, by key. Most keys are short texts, and for those a table of our own beats a Map: it is a
-// third of the size, a probe reads only hashes, and growing or sweeping never goes back to the scattered texts.
+// The cells of a space, by key. Most keys are short texts, and for those a table of our own beats a Map: it is
+// smaller, a probe reads only hashes, and growing or sweeping never goes back to the scattered texts.
 import type { Term } from '../../logic/term.ts';
 import { KeyMap, mixText, SEED } from './key-map.ts';
 
